@@ -2,7 +2,7 @@
 
 from neuhh.search.compiling import kernel
 from neuhh.search.policy import Agent, Policy, Situation
-from neuhh.search.pool import Arm, Operator, Pool, Setting
+from neuhh.search.pool import Arm, Knob, Operator, Pool, Setting
 from neuhh.search.problem import Problem, Workspace
 from neuhh.search.randomness import below, exponential, other_below, shuffle, uniform
 from neuhh.search.run import Run, between, record_best, spend
@@ -11,6 +11,7 @@ from neuhh.search.structs import Struct
 __all__ = [
     "Agent",
     "Arm",
+    "Knob",
     "Operator",
     "Policy",
     "Pool",

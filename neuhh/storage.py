@@ -78,12 +78,12 @@ def load_record(path: PathLike, kind: str, version: int) -> dict[str, Any]:
 
 
 def checked_format(record: Any, path: PathLike, kind: str, version: int) -> dict[str, Any]:
-    """Return a file's record, if it names this format and version."""
+    """Return a file's record, if it names this format, in this version or an earlier one."""
     if not isinstance(record, dict) or record.get("format") != kind:
         raise InputError(f"{path}: not a {kind}")
-    if record.get("version") != version:
+    if record.get("version") not in range(1, version + 1):
         raise InputError(
             f"{path}: format version {record.get('version')!r:.20}, but this neuhh reads "
-            f"version {version}; upgrade neuhh"
+            f"up to version {version}; upgrade neuhh"
         )
     return record

@@ -50,6 +50,16 @@ class Arm(NamedTuple):
     offset: float = 0.0
 
 
+class Knob(NamedTuple):
+    """Settings that training moves as one, and its step there as a multiple of the usual one.
+
+    A step too long for a sensitive setting spoils every mutant, and so misleads the selection.
+    """
+
+    step: float
+    settings: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Pool:
     """The operators of a problem, and how each kind of policy uses them by default."""
@@ -61,6 +71,7 @@ class Pool:
     arms: tuple[Arm, ...] = ()  # by default, each operator as `static` sets it
     selector_table: Table = field(default_factory=dict)  # replaces entries of `static`
     selector_constants: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    knobs: tuple[Knob, ...] = ()  # any other setting is trained alone, with the usual step
     # The papers' protocol: tolerance is the chance to keep any worse result, however bad, and
     # selectors use the paper's reward and constants.
     paper_protocol: bool = False
@@ -75,5 +86,6 @@ class Pool:
         return names
 
     def __post_init__(self) -> None:
-        if unused := {*self.static, *self.selector_table} - {*self.setting_names()}:
+        trained = [name for knob in self.knobs for name in knob.settings]
+        if unused := {*self.static, *self.selector_table, *trained} - {*self.setting_names()}:
             raise ValueError(f"pool {self.name}: no such settings: {sorted(unused)}")

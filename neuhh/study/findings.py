@@ -10,14 +10,8 @@ import numpy as np
 
 from neuhh.study.corrections import MAX_BERGMANN_HOMMEL_METHODS
 from neuhh.study.grid import Grid, Runs
-from neuhh.study.statistics import (
-    ALPHA,
-    Estimate,
-    RankTest,
-    compare_ranks,
-    compare_samples,
-    mean_of_groups,
-)
+from neuhh.study.intervals import Estimate, mean_of_groups
+from neuhh.study.statistics import ALPHA, RankTest, compare_ranks, compare_samples
 from neuhh.study.tables import Cell, Table
 from neuhh.text import counted
 

@@ -1,4 +1,4 @@
-"""Rank tests and intervals on plain numbers. Lower is better, and infinity ranks last."""
+"""Rank tests on plain numbers. Lower is better, and infinity ranks last."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -33,13 +33,6 @@ class RankTest(NamedTuple):
     correction: str
     pairwise: Reals  # corrected p-values
     differ: Flags  # both the overall test and the pair's are significant
-
-
-class Estimate(NamedTuple):
-    """A mean, and half the width of its 95% interval: None where the data give none."""
-
-    mean: float
-    margin: float | None
 
 
 def _permuted(data: Sequence[Any], statistic: Callable[..., Any], permuting: str) -> float:
@@ -146,19 +139,3 @@ def compare_classes(scores: Reals, rows: Sequence[str], columns: Sequence[str]) 
     p_value = _permuted([classes], advantage, "pairings")
     alike = math.prod(math.factorial(size) for size in np.bincount(classes))
     return ClassTest(own, others, p_value, alike / math.factorial(len(classes)))
-
-
-def mean_of_groups(groups: Sequence[Sequence[float]]) -> Estimate:
-    """Return the mean of the groups' means, with a Welch t interval for the noise within them.
-
-    A group of one value has unknown noise, and a few equal values do not show that there is
-    none: neither gives an interval.
-    """
-    mean = float(np.mean([np.mean(group) for group in groups]))
-    sizes = np.array([len(group) for group in groups])
-    if sizes.min() < 2 or all(math.isclose(min(group), max(group)) for group in groups):
-        return Estimate(mean, None)
-    variances = np.array([np.var(group, ddof=1) for group in groups]) / sizes
-    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-    quantile = stats.t.ppf(1 - ALPHA / 2, freedom)
-    return Estimate(mean, float(quantile * math.sqrt(variances.sum()) / len(groups)))

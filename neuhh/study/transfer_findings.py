@@ -10,7 +10,8 @@ from scipy.stats import rankdata
 from neuhh.search.arrays import Reals
 from neuhh.study.findings import decimals, p_statement
 from neuhh.study.grid import Grid, Runs
-from neuhh.study.statistics import ALPHA, ClassTest, Estimate, compare_classes, mean_of_groups
+from neuhh.study.intervals import Estimate, mean_of_groups
+from neuhh.study.statistics import ALPHA, ClassTest, compare_classes
 from neuhh.study.tables import Cell, Table
 from neuhh.text import counted
 

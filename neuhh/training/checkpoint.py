@@ -14,10 +14,9 @@ from neuhh.policies.controller.network import Link, live_links
 from neuhh.shapes import Number, conform
 from neuhh.storage import PathLike, load_record, save_record
 from neuhh.training.evolution import STATE_SHAPE, State, check_state
-from neuhh.training.genome import Wiring
-from neuhh.training.wiring import Ranges
+from neuhh.training.wiring import Ranges, Wiring
 
-FORMAT, VERSION = "neuhh checkpoint", 1
+FORMAT, VERSION = "neuhh checkpoint", 2
 _SHAPE = {
     "identity": {str: (str | Number | None)},
     "start": dict,
@@ -26,8 +25,9 @@ _SHAPE = {
         "input_odds": {str: Number},
         "input_steps": {str: Number},
         "outputs": [str],
-        "switch": {str: str},
+        "switch": {str: (str | None)},
         "table_peaks": {str: Number},
+        "knobs": [(Number, [str])],
     },
     "evolution": STATE_SHAPE,
     "leaders": [LINKS_SHAPE],
@@ -57,7 +57,8 @@ class Checkpoint:
     def controller(self, links: list[Link]) -> Controller:
         """Return the controller of a genome's links."""
         names: dict[str, Any] = {"inputs": self.wiring.inputs, "outputs": self.wiring.outputs}
-        return replace(self.start, links=live_links(links), ranges=self.ranges, **names)
+        links = live_links(self.wiring.to_controller(links))
+        return replace(self.start, links=links, ranges=self.ranges, **names)
 
     def save(self, path: PathLike) -> None:
         leaders = [[tuple(link) for link in links] for links in self.leaders]
@@ -66,13 +67,18 @@ class Checkpoint:
 
 
 def _from_plain(record: Any) -> Checkpoint:
+    if record["version"] == 1 and isinstance(record.get("wiring"), dict):
+        record["wiring"]["knobs"] = []
     fields = conform(record, _SHAPE)
     wiring = Wiring(**fields["wiring"])
     leaders = [[Link(*link) for link in links] for links in fields["leaders"]]
     if not leaders or not fields["curve"]:
         raise InputError("it holds no finished generation")
     odds = wiring.input_odds.values()
-    if not wiring.outputs or not any(odds) or min(odds) < 0:
+    sound_knobs = all(
+        step > 0 and set() < {*names} <= {*wiring.outputs} for step, names in wiring.knobs
+    )
+    if not (wiring.outputs and any(odds) and min(odds) >= 0 and sound_knobs):
         raise InputError("its wiring is malformed")
     for links in leaders:
         check_links(links, wiring.inputs, wiring.outputs)

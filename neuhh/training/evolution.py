@@ -21,7 +21,8 @@ from neat.species import Species
 from neuhh.errors import InputError
 from neuhh.policies.controller.network import HIDDEN, Link
 from neuhh.shapes import Number
-from neuhh.training.genome import Genome, Wiring
+from neuhh.training.genome import Genome
+from neuhh.training.wiring import Wiring
 
 # A genome is (key, hidden nodes, genes); a gene is (source, target, weight, enabled, innovation).
 _GENOME = (int, [int], [(int, int, Number, bool, int)])

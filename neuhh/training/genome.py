@@ -3,37 +3,15 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import neat
 
-from neuhh.policies.controller.network import GAIN, HIDDEN, Link
+from neuhh.policies.controller.network import HIDDEN, Link
+from neuhh.training.wiring import Wiring
 
 _NEGLIGIBLE = 0.008  # a weaker link moves its setting by under 2%, and is dropped
 _HIDDEN_END_CHANCE = 0.2
-
-
-@dataclass(frozen=True)
-class Wiring:
-    """The nodes that a genome may link, and how its mutations reach them."""
-
-    input_odds: dict[str, float]  # of being the source of a new link
-    input_steps: dict[str, float]  # how far their links to the outputs in use are always shaken
-    outputs: list[str]
-    # An output is in use once the setting named here can be positive.
-    switch: dict[str, str]
-    table_peaks: dict[str, float]  # the most that the table gives each such setting
-
-    @property
-    def inputs(self) -> list[str]:
-        return list(self.input_odds)
-
-    def name(self, key: int) -> str:
-        """neat-python numbers inputs -1, -2, ..., then outputs from 0, then hidden nodes."""
-        if key < 0:
-            return self.inputs[-key - 1]
-        return self.outputs[key] if key < len(self.outputs) else f"{HIDDEN}{key}"
 
 
 class Genome(neat.DefaultGenome):
@@ -58,15 +36,8 @@ class Genome(neat.DefaultGenome):
                 del self.connections[key]
 
     def _outputs_in_use(self, wiring: Wiring) -> list[int]:
-        reach = defaultdict(float, wiring.table_peaks)
-        for (source, target), gene in self.connections.items():
-            push = gene.weight if wiring.name(source) == "one" else abs(gene.weight)
-            reach[wiring.name(target)] += GAIN * push * gene.enabled
-        return [
-            key
-            for key, name in enumerate(wiring.outputs)
-            if name not in wiring.switch or reach[wiring.switch[name]] > 0
-        ]
+        genes = (gene for gene in self.connections.values() if gene.enabled)
+        return wiring.outputs_in_use([Link(*map(wiring.name, g.key), g.weight) for g in genes])
 
     def _nudge(self, config: Any, source: int, target: int, change: float) -> None:
         if (source, target) not in self.connections:

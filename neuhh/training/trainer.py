@@ -20,7 +20,7 @@ from neuhh.study.jobs import Workers
 from neuhh.training.checkpoint import Checkpoint, load_checkpoint
 from neuhh.training.evolution import first_generation, networks, next_generation
 from neuhh.training.genome import mean_links
-from neuhh.training.racing import ROUNDS, Track, race, trials
+from neuhh.training.racing import ROUNDS, Track, heat_count, race, trials
 from neuhh.training.settings import Settings, default_run_time
 from neuhh.training.validation import validate
 from neuhh.training.wiring import input_ranges, plan_wiring
@@ -68,17 +68,21 @@ def _begin(
 ) -> Checkpoint:
     ranges = input_ranges(problems, settings.run_lengths, start.ranges)
     wiring = plan_wiring(start, problems[0].pool(settings.pool), ranges, settings.inputs)
-    evolution = first_generation(wiring, settings.population, start.links, settings.seed)
+    links = wiring.to_genome(start.links)
+    evolution = first_generation(wiring, settings.population, links, settings.seed)
     return Checkpoint(identity, start, ranges, wiring, evolution)
 
 
 def _advance(state: Checkpoint, track: Track, settings: Settings, instances: int) -> None:
     """Race a generation, and breed the next."""
     generation, genomes = len(state.curve), networks(state.evolution, state.wiring)
+    heats = heat_count(instances, len(genomes))
     # Each pass through the instances starts one further on, so all get a turn in every round.
-    first_trial = generation * ROUNDS + generation * ROUNDS // instances
-    stream = trials(instances, settings.run_lengths, first_trial, settings.seed, generation)
-    standings = race(track, [state.controller(each) for each in genomes], state.start, stream)
+    done = generation * ROUNDS * heats
+    stream = trials(
+        instances, settings.run_lengths, done + done // instances, settings.seed, generation
+    )
+    standings = race(track, list(map(state.controller, genomes)), state.start, stream, heats)
     fitness = [-float(standings.order.index(index)) for index in range(len(genomes))]
     leaders = standings.order[: round(len(genomes) * _LEADER_SHARE)]
     state.leaders = [mean_links([genomes[at] for at in leaders]), *state.leaders][:_MOST_AVERAGED]
@@ -93,7 +97,8 @@ def _finalists(state: Checkpoint) -> list[Controller]:
     What suits short runs can overshoot on long ones, where half the step may still gain.
     """
     mean = mean_links(state.leaders[: math.ceil(len(state.curve) * _AVERAGED_SHARE)])
-    return [state.controller(mean), state.controller(mean_links([mean, state.start.links]))]
+    half = mean_links([mean, state.wiring.to_genome(state.start.links)])
+    return [state.controller(mean), state.controller(half)]
 
 
 def train(

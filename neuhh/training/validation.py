@@ -8,12 +8,12 @@ from itertools import islice
 from neuhh.policies.controller.controller import Controller
 from neuhh.policies.static import Static
 from neuhh.search.arrays import Reals
+from neuhh.study.intervals import mean_of_groups
 from neuhh.training.racing import Track, per_cent_above, trials
 from neuhh.training.settings import Settings
 
 _LEAST_SEEDS, _MOST_SEEDS = 3, 200
 _STREAM = 2**31  # no generation has this number
-_CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,8 @@ class Margin:
         return float(self.differences.std(ddof=1)) / math.sqrt(len(self.differences))
 
     def describe(self, seconds: float) -> str:
-        from scipy.special import stdtrit
-
-        runs = len(self.differences)
-        reach = self.error * float(stdtrit(runs - 1, (1 + _CONFIDENCE) / 2))
-        where = f"on {runs} fresh seeds at {seconds:.3g} s of effort"
+        reach = mean_of_groups([self.differences.tolist()]).margin or 0.0
+        where = f"on {len(self.differences)} fresh seeds at {seconds:.3g} s of effort"
         if not self.differences.any():
             return f"The controller ties with static {where}."
         verdict = "beats" if self.mean < 0 else "loses to"

@@ -15,7 +15,7 @@ from neuhh.policies.decoder import as_setting
 from neuhh.problems.qap.pools import STRONG
 from neuhh.search.policy import Policy
 from neuhh.training import evolution
-from neuhh.training.genome import Wiring
+from neuhh.training.wiring import Wiring
 from tests.commands import refusal
 
 

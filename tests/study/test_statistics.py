@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from neuhh.study.corrections import bergmann_hommel, holm
-from neuhh.study.statistics import compare_classes, compare_ranks, compare_samples, mean_of_groups
+from neuhh.study.intervals import mean_of_groups
+from neuhh.study.statistics import compare_classes, compare_ranks, compare_samples
 
 # García and Herrera's (2008) five classifiers on 30 data sets, as printed in the manual of the R
 # package scmamp (rdrr.io/cran/scmamp/man/): the differences in mean rank from C4.5 are on the page

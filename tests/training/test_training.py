@@ -12,10 +12,11 @@ import neuhh
 from neuhh.policies.controller.network import Link
 from neuhh.study.jobs import Workers
 from neuhh.training import evolution
-from neuhh.training.genome import Wiring, mean_links
+from neuhh.training.genome import mean_links
 from neuhh.training.racing import Track, per_cent_above, race, trials
 from neuhh.training.settings import Settings
 from neuhh.training.validation import Margin, validate
+from neuhh.training.wiring import Wiring
 from tests.commands import refusal, run, start, wait_until
 
 QUICK = "train tai30b tai30a --population 8 --solve-time 0.004 --run-time 0.001"
@@ -122,6 +123,26 @@ def test_a_race_ranks_a_bad_policy_last_and_drops_it():
     assert standings.order == [1, 2, 3, 0]
     assert standings.leader < 0
     assert track.seconds_run == pytest.approx(0.01 * (4 + 3 + 2 + 3 * 3))
+
+
+def test_heats_rank_fairly_although_their_instances_differ_in_scale():
+    policies = [neuhh.Static(ONLY_RESTARTS if at in (0, 1) else {}) for at in range(12)]
+    with Workers([neuhh.read("tai60b"), neuhh.read("tai60a")], jobs=1) as workers:
+        track = Track(workers, "strong")
+        order = race(track, policies, neuhh.Static(), trials(2, [0.01], 0, 1), heats=2).order
+    assert sorted(order) == list(range(12))
+    assert set(order[-2:]) == {0, 1}
+
+
+def test_a_knob_moves_its_settings_as_one_and_keeps_a_starting_controller():
+    wiring = Wiring({"one": 1.0}, {"one": 0.1}, list("abc"), {"b": None}, {}, [(0.25, ["a", "b"])])
+    genomes = evolution.networks(evolution.first_generation(wiring, 40, [], seed=1), wiring)
+    weights = [{link.target: link.weight for link in wiring.to_controller(g)} for g in genomes[1:]]
+    assert all(each.get("a") == each.get("b") for each in weights)
+    narrow, usual = (np.std([each.get(name, 0) for each in weights]) for name in "ac")
+    assert 0.1 < narrow / usual < 0.5
+    start = [Link("one", "a", 0.5), Link("one", "b", -0.25), Link("time", "b", 0.125)]
+    assert sorted(wiring.to_controller(wiring.to_genome(start))) == start
 
 
 def test_a_finalist_worse_than_the_start_is_vetoed_and_a_tie_passes(untrained):

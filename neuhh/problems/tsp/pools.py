@@ -1,6 +1,6 @@
 """The two TSP pools and their `static` tables."""
 
-from neuhh.search.pool import Arm, Operator, Pool, Setting
+from neuhh.search.pool import Arm, Knob, Operator, Pool, Setting
 
 STRONG = Pool(
     name="strong",
@@ -45,6 +45,8 @@ STRONG = Pool(
         Arm("kick"),
         Arm("ruin"),
     ),
+    # Too many tours never converge, which costs far more than too few.
+    knobs=(Knob(0.3, ("population",)),),
     selector_table={"descend.length": 0.0, "kick.length": 0.0, "ruin.length": 0.0},
     selector_constants={
         "dmab": {"scale": 1.2, "threshold": 31.0, "forgetting": 0.029},
