@@ -80,7 +80,7 @@ class PlainDQN:
 
     def learn(self, arm, reward):
         values = self.values()
-        self.history.append((arm, reward))
+        self.history.append((arm, max(reward, 0)))
         target = reward + 0.9 * self.values()[-1].max()
         error = np.eye(self.arms)[arm] * (values[-1][arm] - target)
         gradient = np.zeros(0)

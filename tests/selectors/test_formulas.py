@@ -20,13 +20,13 @@ def paper_problem(steps):
     return Scripted(gains, paper_protocol=True)
 
 
-def replay(problem, pulled, plain):
+def replay(problem, pulled, plain, least_reward=0):
     """Return what the plain selector would choose after each of the same pulls."""
     cost, choices = problem.start, []
     for gains, arm in zip(problem.gains, pulled, strict=True):
         choices.append(plain.choose())
         after = cost - gains[arm]
-        plain.learn(arm, max(0, (cost - after) / cost))
+        plain.learn(arm, max(least_reward, (cost - after) / max(cost, after)))
         cost = after
     return choices
 
@@ -54,13 +54,14 @@ class WatchedDQN(DQN):
         return agent
 
 
+@pytest.mark.parametrize("penalty", [0, 1])
 @pytest.mark.parametrize(("epsilon", "least", "most"), [(0, 0, 0), (0.5, 0.3, 0.5)])
-def test_dqn(epsilon, least, most):
+def test_dqn(epsilon, least, most, penalty):
     """It strays from the greedy arm as often as epsilon says, and ends on the same weights."""
-    problem, selector = paper_problem(300), WatchedDQN(epsilon=epsilon)
+    problem, selector = paper_problem(300), WatchedDQN(epsilon=epsilon, penalty=penalty)
     pulled = problem.play(selector)
     plain = PlainDQN(selector.first_weights, ARMS)
-    assert least <= np.mean(np.array(pulled) != replay(problem, pulled, plain)) <= most
+    assert least <= np.mean(np.array(pulled) != replay(problem, pulled, plain, -penalty)) <= most
     assert np.abs(selector.weights - selector.first_weights).max() > 0.02
     np.testing.assert_allclose(selector.weights, plain.weights, atol=2e-4)
 

@@ -93,6 +93,13 @@ def _gain(arms: Arms, slot: int) -> float:
 
 
 @kernel
+def improvement_rate(arms: Arms) -> float:
+    """Return the last action's gain over the larger of its two costs; negative for a worsening."""
+    before, after = arms.decoder.population.cost_before, arms.decoder.population.cost_after
+    return (before - after) / max(abs(before), abs(after)) if after != before else 0.0
+
+
+@kernel
 def reward(arms: Arms, slot: int) -> float:
     """Return what the last pull earned, 0 or more. Call it once after each action.
 
@@ -103,9 +110,7 @@ def reward(arms: Arms, slot: int) -> float:
     population = arms.decoder.population
     spend(arms.run, _REWARD_TICKS)
     if population.paper_protocol:
-        before, after = population.cost_before, population.cost_after
-        # The divisor is `before`, unless a cost is 0 or negative.
-        return (before - after) / max(abs(before), abs(after)) if after < before else 0.0
+        return max(improvement_rate(arms), 0.0)
     rate = _gain(arms, slot) / population.action_ticks
     arms.rates[arms.rewarded % len(arms.rates)] = rate
     arms.rewarded += 1

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from neuhh.policies.selectors.arms import Arms, needs_arm, pull, reward
+from neuhh.policies.selectors.arms import Arms, improvement_rate, needs_arm, pull, reward
 from neuhh.policies.selectors.perceptron import (
     Perceptron,
     adam_step,
@@ -32,6 +32,7 @@ class QLearner(Struct):
     network: Perceptron
     discount: float
     epsilon: float
+    penalty: float
     present: Reals  # the pass that chose the last arm
     following: Reals  # the pass on the state that it led to
     mean: Reals  # by arm, over the window
@@ -76,6 +77,9 @@ def _learn(learner: QLearner, slot: int) -> None:
     earned = reward(arms, slot)
     slide(learner.window, arms.pulled, earned)
     _observe(learner, following)
+    if arms.decoder.population.paper_protocol:
+        # Unpunished, it learns to ruin the solution for the reward of mending it.
+        earned += learner.penalty * min(improvement_rate(arms), 0.0)
     target = earned + learner.discount * following[-1, _best_arm(following, arms.count)]
     backward(network, learner.present, arms.pulled, target)
     adam_step(network)
@@ -90,6 +94,7 @@ class DQN(Selector):
         "epsilon": Constant(0.05, "chance of pulling a random arm", high=1),
         "discount": Constant(0.9, "weight of future rewards (gamma)", high=1),
         "learning_rate": Constant(0.001, "step size of Adam", high=1),
+        "penalty": Constant(1.0, "weight of a worsening, under the papers' protocol"),
         "window": WINDOW,
         "first_layer": Constant(30, "units in the first hidden layer", 1, 1000),
         "second_layer": Constant(20, "units in the second hidden layer", 1, 1000),
@@ -106,6 +111,7 @@ class DQN(Selector):
             network=new_perceptron(sizes, constants["learning_rate"], seed),
             discount=constants["discount"],
             epsilon=constants["epsilon"],
+            penalty=constants["penalty"],
             present=new_activations(sizes),
             following=new_activations(sizes),
             mean=np.zeros(arms.count),
