@@ -1,13 +1,8 @@
 """Times a pass of the loop under each selector, on a problem whose operators do nothing."""
 
-import sys
-from pathlib import Path
-
 import numpy as np
 
 from neuhh.policies.selectors import SELECTORS
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.selectors.scripted import Scripted
 
 STEPS = 100_000

@@ -3,7 +3,7 @@
 Name the instances, or give `--windows` for the time-window set.
 """
 
-import os
+import tempfile
 from pathlib import Path
 
 import hygese
@@ -12,6 +12,8 @@ import pyvrp
 from pyvrp.stop import MaxRuntime
 
 from benchmarks.harness import arguments, benchmark
+from neuhh.problems.catalogue import catalogue, fetch
+from neuhh.problems.vrp.files import format_instance
 
 X_SET = (
     *("X-n101-k25", "X-n200-k36", "X-n303-k21", "X-n401-k29"),
@@ -21,9 +23,16 @@ WINDOW_SET = ("C1_10_1", "C1_10_8", "R1_10_1", "RC1_10_5", "RC2_10_1", "R2_10_1"
 
 
 def solve_with_pyvrp(problem, seconds, seed):
-    """PyVRP reads the file itself, outside its time."""
-    rounding = "dimacs" if problem.rounding == "dimacs" else "round"
-    data = pyvrp.read(Path(os.environ["NEUHH_DATA"], "vrp", f"{problem.name}.vrp"), rounding)
+    """PyVRP reads a file, outside its time."""
+    with tempfile.TemporaryDirectory() as folder:
+        if problem.name in catalogue():
+            path = fetch(catalogue()[problem.name])
+        else:
+            path = Path(folder, "instance.vrp")
+            path.write_text(format_instance(problem)[1])
+        data = pyvrp.read(
+            path, {"dimacs": "dimacs", "exact": "exact"}.get(problem.rounding, "round")
+        )
     best = pyvrp.solve(data, MaxRuntime(seconds), seed=seed, display=False).best
     return [[stop.idx + 1 for stop in route if stop.is_client()] for route in best.routes()]
 

@@ -9,15 +9,14 @@ import time
 from statistics import median
 
 import neuhh
+from benchmarks.timers import command_environment
 
 FAMILIES = {"QAP": ("tai-b", 100), "TSP": ("uniform", 1000), "VRP": ("x", 300)}
 _RUN_SECONDS = 0.1
 
 
 def _command_seconds(*words: str, folder: str) -> float:
-    environment = os.environ | {"NEUHH_CACHE": f"{folder}/cache"}
-    # As after an ordinary install, Python's bytecode is cached.
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    environment = command_environment() | {"NEUHH_CACHE": f"{folder}/cache"}
     started = time.perf_counter()
     command = [sys.executable, "-m", "neuhh", *words]
     subprocess.run(command, env=environment, cwd=folder, check=True, capture_output=True)
