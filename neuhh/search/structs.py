@@ -26,9 +26,10 @@ _VIEWS = {"int": np.int64, "float": np.float64, "bool": np.int64}
 class StructType(types.Type):
     """The numba type of a `Struct`: each field's type and its offset in 8-byte words."""
 
-    def __init__(self, name: str, fields: tuple[tuple[str, Any, int], ...]) -> None:
+    def __init__(self, name: str, fields: tuple[tuple[str, Any, int], ...], fixed: bool) -> None:
+        self.fixed = fixed
         self.fields = {field: (kind, offset) for field, kind, offset in fields}
-        layout = str([(field, str(kind), offset) for field, kind, offset in fields])
+        layout = str([fixed, *((field, str(kind), offset) for field, kind, offset in fields)])
         super().__init__(f"{name}_{hashlib.sha256(layout.encode()).hexdigest()[:12]}")
 
 
@@ -42,7 +43,7 @@ def _struct_type(cls: type["Struct"], references: tuple[Any, ...]) -> StructType
             kind = types.Array(numba.from_dtype(kind[0]), kind[1], "C")
         fields.append((name, kind, offset))
         offset += 1 + getattr(kind, "ndim", 0)
-    return StructType(cls.__name__, tuple(fields))
+    return StructType(cls.__name__, tuple(fields), cls._fixed)
 
 
 register_model(StructType)(models.OpaqueModel)
@@ -68,15 +69,17 @@ class Struct:
 
     Fields annotated `int`, `float` or `bool` can be read and set on both sides. Every other field
     is a C-contiguous array or another struct, takes its numba type from its value, and is fixed
-    once built (an array's contents can change).
+    once built (an array's contents can change). `class Name(Struct, fixed=True)` fixes the numbers
+    too, so that kernels can keep them in registers.
     """
 
     _scalars: ClassVar[dict[str, _Scalar]]
     _defaults: ClassVar[dict[str, Any]]
     _references: ClassVar[list[str]]
+    _fixed: ClassVar[bool]
 
-    def __init_subclass__(cls) -> None:
-        cls._scalars, cls._references = {}, []
+    def __init_subclass__(cls, fixed: bool = False) -> None:
+        cls._scalars, cls._references, cls._fixed = {}, [], fixed
         annotations = inspect.get_annotations(cls)
         cls._defaults = {name: vars(cls)[name] for name in annotations if name in vars(cls)}
         for name, annotation in annotations.items():
@@ -114,6 +117,8 @@ class Struct:
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self._references:
             raise AttributeError(f"kernels point at {name}; change its contents instead")
+        if self._fixed and name in self._scalars:
+            raise AttributeError(f"field {name} is fixed")
         super().__setattr__(name, value)
 
 
@@ -138,9 +143,13 @@ def _word_pointer(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> 
     return builder.bitcast(word, kind.as_pointer())
 
 
+def _load(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> Any:
+    return builder.load(_word_pointer(builder, struct, offset, kind))
+
+
 def _load_fixed(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> Any:
     """Load a word that never changes, which lets LLVM lift the load out of loops."""
-    value = builder.load(_word_pointer(builder, struct, offset, kind))
+    value = _load(builder, struct, offset, kind)
     value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
 
@@ -150,10 +159,11 @@ def _get_field(context: Any, builder: Any, struct_type: StructType, struct: Any,
     kind, offset = struct_type.fields[name]
     if isinstance(kind, StructType):
         return _load_fixed(builder, struct, offset, cgutils.voidptr_t)
+    load = _load_fixed if struct_type.fixed else _load
     if kind == types.boolean:
-        return builder.trunc(builder.load(_word_pointer(builder, struct, offset)), ir.IntType(1))
+        return builder.trunc(load(builder, struct, offset), ir.IntType(1))
     if not isinstance(kind, types.Array):
-        return builder.load(_word_pointer(builder, struct, offset, context.get_value_type(kind)))
+        return load(builder, struct, offset, context.get_value_type(kind))
     item = context.get_data_type(kind.dtype)
     shape = [_load_fixed(builder, struct, offset + 1 + axis) for axis in range(kind.ndim)]
     strides = [_WORD(context.get_abi_sizeof(item))]
@@ -168,8 +178,8 @@ def _get_field(context: Any, builder: Any, struct_type: StructType, struct: Any,
 @imputils.lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     kind, offset = signature.args[0].fields[name]
-    if kind not in _SCALARS.values():
-        raise TypeError(f"field {name} is fixed; change its contents instead")
+    if kind not in _SCALARS.values() or signature.args[0].fixed:
+        raise TypeError(f"field {name} is fixed; only an array's contents can change")
     value = context.cast(builder, arguments[1], signature.args[1], kind)
     if kind == types.boolean:
         value = builder.zext(value, _WORD)

@@ -161,14 +161,18 @@ def test_a_seed_and_an_effort_fix_the_solution(family, pool):
     assert solve(FAMILIES[family](150, 3), effort=1, pool_name=pool).feasible
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_computed_distances_search_like_tabulated_ones(family, monkeypatch):
-    tabulated = solve(FAMILIES[family](100, 1), effort=50_000)
-    monkeypatch.setattr(preparation, "MOST_TABULATED", 10)
-    computed = solve(FAMILIES[family](100, 1), effort=50_000)
-    assert computed.feasible
-    assert computed.trace[-1][2] == pytest.approx(computed.cost)
-    assert computed.cost < 1.03 * tabulated.cost
+@pytest.mark.parametrize("most_tabulated", [10, 1000])
+@pytest.mark.parametrize("rounding", ["exact", "nint", "dimacs"])
+@pytest.mark.parametrize("axes", [2, 3])
+@pytest.mark.parametrize("kind", ["plain", "windows"])
+def test_every_source_of_distances_agrees_with_the_recount(
+    kind, axes, rounding, most_tabulated, monkeypatch
+):
+    monkeypatch.setattr(preparation, "MOST_TABULATED", most_tabulated)
+    coords = np.random.default_rng(0).integers(0, 600, (61, axes)) / 10
+    result = solve(random_problem(kind, 60, coords=coords, rounding=rounding))
+    assert result.feasible
+    assert result.trace[-1][2] == pytest.approx(result.cost, rel=1e-12)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

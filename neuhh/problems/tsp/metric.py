@@ -21,7 +21,7 @@ _LONGEST_TOUR = 2.0**52  # exact as a float
 _PACE, _OTHER_PACE, _TWIN_PACE = {EUCLIDEAN: 1.5, EXPLICIT: 1.9}, 2.6, 2.8
 
 
-class Metric(Struct):
+class Metric(Struct, fixed=True):
     points: Reals
     matrix: Reals
     norm: int

@@ -1,5 +1,6 @@
 """The instance as the kernels read it: customers 0 to n - 1 in map order, then the depot."""
 
+import numpy as np
 from numba import uint64
 
 from neuhh.search.arrays import Integers, Reals
@@ -7,14 +8,21 @@ from neuhh.search.compiling import kernel
 from neuhh.search.structs import Callback, Struct, evaluate
 
 
-class Network(Struct):
+class Network(Struct, fixed=True):
     """Read-only, so runs may share one."""
 
     customers: int
     file_nodes: Integers  # each node's number in the user's order
-    matrix: Reals  # empty on a large instance with coordinates
-    inbound: Reals  # its transpose
-    measure: Callback  # measure(first, second) then gives a distance
+    # Distances come from the first of these three that is not empty. In a plane, a square root is
+    # quicker than a matrix, whose rows miss the caches.
+    plane: Reals  # x and y of each node, in one row
+    matrix: Reals
+    measure: Callback  # measure(first, second)
+    # Rounding in the plane, as `preparation.GRIDS` has it: choosing a rule would take too long.
+    grid_scale: float
+    grid_nudge: float
+    grid_unit: float
+    inbound: Reals  # the transpose of `matrix`
     demand: Reals  # whole numbers, so that sums are exact
     capacity: float
     equal_demands: bool
@@ -42,18 +50,27 @@ class Network(Struct):
 
 
 @kernel(forceinline=True)
+def _look_up(network: Network, matrix: Reals, first: int, second: int) -> float:
+    if len(network.plane):
+        plane, one, two = network.plane, uint64(2 * first), uint64(2 * second)
+        dx, dy = plane[one] - plane[two], plane[one + uint64(1)] - plane[two + uint64(1)]
+        length = np.sqrt(dx * dx + dy * dy)
+        if network.grid_scale == 0:
+            return length
+        return np.floor(length * network.grid_scale + network.grid_nudge) * network.grid_unit
+    if len(matrix):
+        return matrix[uint64(first), uint64(second)]
+    return evaluate(network.measure, first, second)
+
+
+@kernel(forceinline=True)
 def distance(network: Network, tail: int, head: int) -> float:
     """Return a leg's length, which is also its travel time. Nodes from n up are the depot."""
-    tail, head = min(tail, network.customers), min(head, network.customers)
-    if len(network.matrix):
-        return network.matrix[uint64(tail), uint64(head)]
-    return evaluate(network.measure, tail, head)
+    depot = network.customers
+    return _look_up(network, network.matrix, min(tail, depot), min(head, depot))
 
 
 @kernel(forceinline=True)
 def distance_into(network: Network, head: int, tail: int) -> float:
     """Return `distance(tail, head)` from the head's row: a column would miss the caches."""
-    tail = min(tail, network.customers)
-    if len(network.matrix):
-        return network.inbound[uint64(head), uint64(tail)]
-    return evaluate(network.measure, tail, head)
+    return _look_up(network, network.inbound, head, min(tail, network.customers))

@@ -7,7 +7,7 @@ from numba import types
 from scipy.spatial import KDTree
 
 from neuhh.problems.geometry.distances import Distances
-from neuhh.problems.geometry.rules import point_distance
+from neuhh.problems.geometry.rules import EUCLIDEAN, EXACT, NEAREST, TENTHS, point_distance
 from neuhh.problems.vrp.instance import RELATIVE_SLACK, Instance
 from neuhh.problems.vrp.network import Network
 from neuhh.search.arrays import Integers, Reals
@@ -15,6 +15,8 @@ from neuhh.search.compiling import kernel
 from neuhh.search.structs import Struct, bind
 
 MOST_TABULATED = 2500  # nodes; beyond this, distances are computed when needed
+# For each rounding that the kernels do themselves: floor(distance * scale + nudge) * unit.
+GRIDS = {EXACT: (0.0, 0.0, 1.0), NEAREST: (1.0, 0.5, 1.0), TENTHS: (10.0, 1e-9, 0.1)}
 
 _NEIGHBOURS, _TIMED_NEIGHBOURS = 48, 80
 _WAIT_SHARE = 0.1
@@ -127,12 +129,14 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     """Return the network; with `always_timed` the kernels keep times even without windows."""
     order, customers = _map_order(instance), instance.size - 1
     distances = instance.distances.subset(order)
-    places = _Map(
-        points=distances.points, norm=distances.rule.norm, rounding=distances.rule.rounding
-    )
+    norm, rounding = distances.rule
+    places = _Map(points=distances.points, norm=norm, rounding=rounding)
+    planar = norm == EUCLIDEAN and rounding in GRIDS and not distances.points[:, 2].any()
+    scale, nudge, unit = GRIDS[rounding if planar else EXACT]
     matrix = distances.matrix
     if matrix is None:
-        matrix = np.empty((instance.size * (instance.size <= MOST_TABULATED),) * 2)
+        tabulated = instance.size <= MOST_TABULATED and (instance.timed or not planar)
+        matrix = np.empty((instance.size * tabulated,) * 2)
         _tabulate(places, matrix)
     nodes = np.arange(instance.size)
     out, back = distances.between(customers, nodes), distances.between(nodes, customers)
@@ -143,6 +147,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     due = np.minimum((instance.due + instance.deadlines)[order] / 2, horizon)
     windows = np.stack([ready, due, service]) if instance.timed else None
     near, reach = _neighbours(distances, matrix, windows)
+    matrix = np.empty((0, 0)) if planar else matrix
     demand, capacity = _whole_loads(instance)
     demand = demand[order]
 
@@ -158,6 +163,10 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     return Network(
         customers=customers,
         file_nodes=order,
+        plane=distances.points[:, : 2 * planar].ravel(),
+        grid_scale=scale,
+        grid_nudge=nudge,
+        grid_unit=unit,
         matrix=matrix,
         inbound=matrix if distances.symmetric else matrix.T.copy(),
         measure=bind(_measure, places, types.float64, 2),
@@ -186,5 +195,5 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         highest_price=2
         * (dearest + instance.vehicle_cost)
         * (1 if instance.whole_loads else 1e6 / capacity),
-        offer_ticks=(8 if instance.timed else 5) + (0 if len(matrix) else 10),
+        offer_ticks=(8 if instance.timed else 5) + (0 if planar or len(matrix) else 10),
     )
