@@ -1,6 +1,7 @@
 """Turns what a user calls a method into a policy."""
 
 import os
+from functools import cache
 
 from neuhh.errors import InputError, unknown_name
 from neuhh.policies.controller.controller import load_controller, shipped_controllers
@@ -36,7 +37,10 @@ def as_policy(method: Method) -> Policy:
 
 def default_policy(problem: Problem, pool: str | None) -> Policy:
     """Return the problem's shipped controller where it suits the pool and pays, else `static`."""
-    path = shipped_controllers().get(problem.default_controller)
-    if path and pool in (None, "strong") and path.stem not in _BEHIND_STATIC:
-        return load_controller(path)
-    return Static()
+    return _shipped_default(problem.default_controller) if pool in (None, "strong") else Static()
+
+
+@cache  # reading the file takes longer than a tiny solve
+def _shipped_default(name: str) -> Policy:
+    path = shipped_controllers().get(name)
+    return load_controller(path) if path and name not in _BEHIND_STATIC else Static()

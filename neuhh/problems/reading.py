@@ -36,8 +36,10 @@ def _kind(path: Path, text: str, options: ReadOptions) -> str:
             return "tsp"
         if re.match(r"\s*\d+[ \t]*\n", head):
             return "qap"
+    from neuhh.problems.vrp.stop_table import is_stop_table
+
     with blaming(path):
-        return "vrp" if options.capacity is not None or _files("vrp").is_stop_table(head) else "tsp"
+        return "vrp" if options.capacity is not None or is_stop_table(head) else "tsp"
 
 
 def _locate(source: str) -> tuple[Path, Entry | None, bool]:

@@ -17,6 +17,7 @@ _GROUPED_WITH_DECIMAL = {
     ".": re.compile(_GROUPED.format(",", ".")),
     ",": re.compile(_GROUPED.format(".", ",")),
 }
+_ONLY_ZEROS_AND_ONES = str.maketrans("23456789", "11111111")
 
 
 def _plain(word: str) -> float | None:
@@ -67,9 +68,12 @@ def readings(word: str) -> dict[str, float]:
     return found
 
 
-def decimal_marks(words: Iterable[str]) -> set[str]:
+def decimal_marks(rows: Iterable[Sequence[str]]) -> set[str]:
     """Return the marks that some word can only be using as its decimal mark."""
-    marked = (readings(word) for word in words if "," in word or "." in word)
+    patterns: set[str] = set()  # far fewer than the words
+    for words in rows:
+        patterns.update("\0".join(words).translate(_ONLY_ZEROS_AND_ONES).split("\0"))
+    marked = (readings(word) for word in patterns if "," in word or "." in word)
     return {mark for found in marked if len(found) == 1 for mark in found}
 
 

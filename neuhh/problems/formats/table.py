@@ -43,7 +43,7 @@ def _split(text: str, separator: str, most: int | None = None) -> list[Row]:
     rows = []
     try:
         for cells in islice(filter(lambda row: "".join(row).strip(), reader), most):
-            cells = [cell.strip() for cell in cells]
+            cells = list(map(str.strip, cells))
             while not cells[-1]:
                 cells.pop()
             rows.append(Row(reader.line_num, cells))
@@ -91,20 +91,30 @@ class Table:
 
     @cached_property
     def _marks(self) -> set[str]:
-        found = decimal_marks(cell for row in self.rows for cell in row.cells)
+        found = decimal_marks(row.cells for row in self.rows)
         # Semicolons come from the countries where 1.234 is over a thousand.
         return found or (set() if self.separator == ";" or self._has_commas else {"."})
 
     @cached_property
     def _has_commas(self) -> bool:
-        return any("," in cell and is_number(cell) for row in self.rows for cell in row.cells)
+        rows = (row.cells for row in self.rows if "," in "".join(row.cells))
+        return any("," in cell and is_number(cell) for cells in rows for cell in cells)
+
+    def _quick_numbers(self, cells: Sequence[str]) -> Reals | None:
+        """Read cells all at once, where they are sure to have no thousands separators."""
+        text = "".join(cells)
+        if "," in text:
+            decimal_commas = "." not in text and self._marks == {","}
+            return all_plain([cell.replace(",", ".") for cell in cells]) if decimal_commas else None
+        plain_csv = self.separator == "," and not self._has_commas
+        return all_plain(cells) if "." not in text or plain_csv or self._marks == {"."} else None
 
     def numbers(
         self, cells: Sequence[str], lines: Iterable[int], what: str, bound: float = math.inf
     ) -> Reals:
         """Read cells as finite numbers. `bound`, the largest that makes sense, settles 1,234."""
-        values = all_plain(cells) if self.separator == "," else None
-        if values is None or (self._has_commas and self._marks != {"."}):
+        values = self._quick_numbers(cells)
+        if values is None:
             pairs = zip(cells, lines, strict=False)
             values = np.array([local_number(c, self._marks, at, what, bound) for c, at in pairs])
         return values
@@ -166,7 +176,7 @@ class Table:
                     f"line {line}: a square matrix of {size} rows needs {size} values in each, "
                     f"but this row has {len(cells)}"
                 )
-            cells = [cells[column] for column in order]
+            cells = list(map(cells.__getitem__, order))
             if blank_diagonal and cells[index].casefold() in _NO_DISTANCE:
                 cells[index] = "0"
             values.append(self.numbers(cells, [line] * size, what))

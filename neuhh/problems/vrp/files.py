@@ -17,10 +17,8 @@ from neuhh.problems.geometry.places import tsplib_distances
 from neuhh.problems.geometry.rules import rule_named
 from neuhh.problems.options import ReadOptions
 from neuhh.problems.vrp.model import VRP
-from neuhh.problems.vrp.stop_table import is_stop_table, table_fields
+from neuhh.problems.vrp.stop_table import table_fields
 from neuhh.search.arrays import Reals
-
-__all__ = ["format_instance", "is_stop_table", "read"]
 
 _VRPLIB_TYPES = ("CVRP", "VRP", "ACVRP", "VRPTW", "CVRPTW")
 _VRPLIB_ENTRIES = (
@@ -41,20 +39,19 @@ def read(path: Path, text: str, options: ReadOptions) -> VRP:
     """Return the instance in a file's text, whichever of the three formats it has."""
     with blaming(path):
         options.allow_only("vrp", "cut", "rounding", "vehicle_cost", "vehicles", "capacity")
-        parse = (
-            _solomon_fields
-            if _is_solomon(text)
-            else _vrplib_fields
-            if is_tsplib(text)
-            else table_fields
-        )
-        fields = parse(text, options.rounding)
+        fields = _fields(text, options.rounding)
         for name in "capacity", "vehicles", "vehicle_cost":
             if (value := getattr(options, name)) is not None:
                 fields[name] = None if value == "unlimited" else value
         if options.cut is not None:
             _cut(fields, options.cut)
         return VRP(**fields, name=path.stem)
+
+
+def _fields(text: str, rounding: str | None) -> dict[str, Any]:
+    if _is_solomon(text):
+        return _solomon_fields(text, rounding)
+    return (_vrplib_fields if is_tsplib(text) else table_fields)(text, rounding)
 
 
 def _cut(fields: dict[str, Any], customers: int) -> None:

@@ -10,7 +10,7 @@ from neuhh.search.randomness import below, shuffle
 
 _MEAN_BLINK_GAP = 150
 # A neighbour is not tried once this share of its distance exceeds the best cost so far.
-_LEAST_DETOUR_SHARE = 0.65
+_LEAST_DETOUR_SHARE = 0.45
 _LONG_LEG = 3.0  # in usual legs
 _MOST_SORTED = 100
 _MOST_LISTED_LEGS = 24

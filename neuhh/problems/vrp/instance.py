@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 
 from neuhh.errors import InputError
 from neuhh.problems.formats.limits import MAX_MAGNITUDE, check_size
@@ -174,6 +173,8 @@ class Instance:
         )
         fault = self._unreachable(out, back)
         if fault and matrix is not None:  # a matrix may be quicker by way of other stops
+            from scipy.sparse.csgraph import csgraph_from_dense, dijkstra  # slow to import
+
             graph = csgraph_from_dense(matrix + self.service[:, None], null_value=np.inf)
             out, back = (dijkstra(way, indices=self.depot) for way in (graph, graph.T))
             fault = self._unreachable(out, back - self.service)

@@ -13,7 +13,7 @@ from neuhh.search.compiling import kernel
 from neuhh.search.randomness import exponential
 from neuhh.search.run import between
 
-_SWAP_REACH = 6  # SWAP* tries this many legs on either side of the place that it frees
+_SWAP_REACH = 3  # SWAP* tries this many legs on either side of the place that it frees
 _PAIR_OFFERS = 9
 
 

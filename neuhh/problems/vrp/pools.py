@@ -1,12 +1,12 @@
 """The VRP pools: their operators, in the kernels' order, and the tables that `static` plays."""
 
-from neuhh.search.pool import Arm, Operator, Pool, Setting
+from neuhh.search.pool import Arm, Knob, Operator, Pool, Setting
 
 _ALL_DIALS = ("intensity", "length", "tolerance", "memory")
 _RUINS = ("strings", "splice", "cluster")
+_ANNEALERS = (*_RUINS, "local")
 _STRONG_OPERATORS = (
-    *(Operator(name, _ALL_DIALS, own_acceptance=True) for name in _RUINS),
-    Operator("local", _ALL_DIALS, own_acceptance=True),
+    *(Operator(name, _ALL_DIALS, own_acceptance=True) for name in _ANNEALERS),
     Operator("eliminate", _ALL_DIALS[:3], own_acceptance=True),
     Operator("exchange", _ALL_DIALS[:3], uses_reference=True),
 )
@@ -17,6 +17,23 @@ _ARMS = (
     Arm("cluster"),
     Arm("local"),
     Arm("eliminate"),
+)
+
+
+def _each(operators: tuple[str, ...], part: str) -> tuple[str, ...]:
+    return tuple(f"{name}.{part}" for name in operators)
+
+
+# The annealing operators take turns on one solution, so the hottest sets the temperature of all.
+_KNOBS = (
+    Knob(0.3, _each(_ANNEALERS, "tolerance")),
+    Knob(0.8, _each(_ANNEALERS, "memory")),
+    Knob(0.4, _each(_ANNEALERS, "length")),
+    Knob(0.7, _each(_RUINS, "intensity")),
+    Knob(1.5, ("splice.weight",)),
+    Knob(0.3, ("population",)),
+    # Elimination is idle on most instances, where selection cannot keep its settings from drifting.
+    *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
 )
 
 
@@ -44,7 +61,7 @@ def _strong(
         "reference.other": 1.0,
     }
     table |= {f"{name}.intensity": size for name in _RUINS}
-    for name in (*_RUINS, "local"):
+    for name in _ANNEALERS:
         table |= {f"{name}.tolerance": cooling, f"{name}.memory": strictness, f"{name}.length": 0.3}
     table |= dict.fromkeys(("cluster.weight", "exchange.weight"), -0.15)
     return Pool(
@@ -53,6 +70,7 @@ def _strong(
         population=8,
         static=table,
         arms=_ARMS,
+        knobs=_KNOBS,
         selector_constants=selectors,
     )
 

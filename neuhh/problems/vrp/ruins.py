@@ -8,11 +8,11 @@ from neuhh.problems.vrp.plan import Plan, at, edit, remove
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, uniform
 
-_LONGEST_STRING = 0.9  # over the mean number removed
+_LONGEST_STRING, _TIMED_LONGEST_STRING = 0.75, 1.0  # over the mean number removed
 _SPLIT_SHARE, _TIMED_SPLIT_SHARE = 0.5, 0.1  # of the strings, those that keep a stretch
 _FEW_KEPT, _MANY_KEPT = 3, 30
 _CLUSTER_SHARE = 0.8
-_ROUTES_TRIED, _TIMED_ROUTES_TRIED = 32, 16
+_ROUTES_TRIED = 16
 _PASSING_DETOUR = 2.0  # in usual legs
 _STRING_TICKS = 90
 
@@ -53,7 +53,8 @@ def _remove_string(plan: Plan, customer: int, count: int, kept: int) -> None:
 def remove_strings(plan: Plan, seed: int, mean_removed: float) -> None:
     """Remove a string from each of a few routes near the seed (as in SISR)."""
     network, run = plan.network, plan.run
-    longest = min(_LONGEST_STRING * mean_removed, network.customers / max(plan.route_count, 1))
+    longest = mean_removed * (_TIMED_LONGEST_STRING if network.timed else _LONGEST_STRING)
+    longest = min(longest, network.customers / max(plan.route_count, 1))
     strings = int(1 + uniform(run) * (4 * mean_removed / (1 + longest) - 1))
     near = network.near[seed]
     for rank in range(-1, len(near)):
@@ -97,7 +98,7 @@ def add_passing_hosts(plan: Plan, seed: int) -> None:
     demand = np.inf
     for customer in plan.absent[: plan.absent_count]:
         demand = min(demand, at(plan, customer).load)
-    count = min(plan.open_count, _TIMED_ROUTES_TRIED if network.timed else _ROUTES_TRIED)
+    count = min(plan.open_count, _ROUTES_TRIED)
     start = below(plan.run, plan.open_count - count + 1)
     for route in plan.routes[start : start + count]:
         if at(plan, route).load + demand <= network.capacity:
