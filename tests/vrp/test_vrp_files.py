@@ -15,6 +15,7 @@ from neuhh.problems.options import ReadOptions
 from neuhh.problems.vrp import files
 from neuhh.problems.vrp.generators import FAMILIES
 from neuhh.problems.vrp.model import VRP
+from neuhh.problems.vrp.stop_table import is_stop_table
 
 CASES = sorted(path.name for path in (Path(__file__).parents[1] / "cases").glob("vrp_*"))
 STOPS = """\
@@ -61,7 +62,7 @@ def test_each_case_gives_its_optimum_or_its_fault(name, cases, expected):
     ],
 )
 def test_a_table_of_stops_gives_a_named_schedule(text):
-    assert files.is_stop_table(text)
+    assert is_stop_table(text)
     assert read(text, capacity=4).format_solution(ROUTES, ".csv").splitlines() == [
         "route,position,node,name,demand,load,distance,arrival,start,departure",
         "1,0,0,Yard,0,3.5,0,0,0,0",
