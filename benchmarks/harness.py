@@ -110,7 +110,7 @@ def _difference(first: Sequence[Sequence[Any]], second: Sequence[Sequence[Any]])
 def benchmark(options: Any, peers: Mapping[str, Solver]) -> None:
     """Run every solver on every instance and seed, and print mean gaps in per cent."""
     methods = options.methods.split(",")
-    solvers = {f"neuhh {Path(name).stem}": partial(_neuhh, name) for name in methods}
+    solvers = {f"neuhh {name}": partial(_neuhh, name) for name in methods}
     if not options.no_peers:
         solvers |= {name: partial(_timed, peer) for name, peer in peers.items()}
     runs = _runs(options, solvers)

@@ -15,6 +15,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from neuhh.errors import InputError
 from neuhh.search.budget import Budget
+from neuhh.search.callbacks import bind
 from neuhh.search.compiling import compile_seconds
 from neuhh.search.loop import USAGE_COLUMNS, Loop, new_loop, search
 from neuhh.search.policy import Policy, Situation
@@ -24,7 +25,6 @@ from neuhh.search.problem import Problem, Solution
 from neuhh.search.randomness import random_state
 from neuhh.search.result import Result
 from neuhh.search.run import TICKS_PER_EFFORT, TICKS_PER_SECOND, TRACE_POINTS, Action, Run
-from neuhh.search.structs import bind
 
 _MAX_ROOM = 2.0
 # Real costs are summed in another order in the kernels, and may miss a target by a last digit.

@@ -3,12 +3,13 @@
 import numpy as np
 
 from neuhh.search.arrays import Reals
+from neuhh.search.callbacks import Callback, evaluate, invoke
 from neuhh.search.compiling import kernel
 from neuhh.search.pool import DIALS
 from neuhh.search.population import Population, set_cost
 from neuhh.search.randomness import uniform
 from neuhh.search.run import REST, spend
-from neuhh.search.structs import Callback, Struct, evaluate, invoke
+from neuhh.search.structs import Struct
 
 PHASES = 20
 # What is added up for each phase of the run and each operator. Dials, ranks and the population's

@@ -4,12 +4,13 @@ import numpy as np
 from numba import types
 
 from neuhh.search.arrays import Flags, Integers, Reals
+from neuhh.search.callbacks import Callback, bind, evaluate, invoke
 from neuhh.search.compiling import kernel
 from neuhh.search.pool import REFERENCES, Pool
 from neuhh.search.problem import Workspace
 from neuhh.search.randomness import other_below
 from neuhh.search.run import Run, record_best
-from neuhh.search.structs import Callback, Struct, bind, evaluate, invoke
+from neuhh.search.structs import Struct
 
 OTHER, BEST, BETTER, OWN_BEST, CONSENSUS, ORDER_CONSENSUS = range(len(REFERENCES))
 

@@ -1,4 +1,4 @@
-"""Mutable records that Python and kernels share, and typed function pointers over them.
+"""Mutable records that Python and kernels share.
 
 A `Struct` reaches a kernel as one bare pointer. Unlike numba's `StructRef`, reading a field counts
 no references, building one compiles nothing, and Python can watch it while a kernel runs.
@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
 from numba.core.typing import templates
-from numba.extending import NativeValue, intrinsic, models, register_model, unbox
+from numba.extending import NativeValue, models, register_model, unbox
 from numba.np import arrayobj
 
 _WORD = ir.IntType(64)
@@ -138,13 +138,13 @@ class _FieldTypes(templates.AttributeTemplate):
         return struct.fields[name][0] if name in struct.fields else None
 
 
-def _word_pointer(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> Any:
+def word_pointer(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> Any:
     word = builder.gep(builder.bitcast(struct, _WORD.as_pointer()), [_WORD(offset)], inbounds=True)
     return builder.bitcast(word, kind.as_pointer())
 
 
 def _load(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> Any:
-    return builder.load(_word_pointer(builder, struct, offset, kind))
+    return builder.load(word_pointer(builder, struct, offset, kind))
 
 
 def _load_fixed(builder: Any, struct: Any, offset: int, kind: Any = _WORD) -> Any:
@@ -183,66 +183,4 @@ def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name:
     value = context.cast(builder, arguments[1], signature.args[1], kind)
     if kind == types.boolean:
         value = builder.zext(value, _WORD)
-    builder.store(value, _word_pointer(builder, arguments[0], offset, value.type))
-
-
-class Callback(Struct):
-    """A kernel bound to its first argument. Its type hides both, so a caller compiles once."""
-
-    function: int
-    state: int
-
-
-@cache
-def _entry_point(function: Any, state_type: StructType, returns: Any, arguments: int) -> int:
-    signature = (state_type, *[types.int64] * arguments)
-    function.compile(signature)
-    compiled = function.overloads[signature]
-    if compiled.signature.return_type != returns:
-        found = compiled.signature.return_type
-        raise TypeError(f"kernel {function.__name__} must return {returns}, not {found}")
-    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-
-
-def bind(function: Any, state: Struct, returns: Any, arguments: int) -> Callback:
-    """Compile `function(state, *integers)` and return it as a callback for `invoke`.
-
-    `returns` is `types.float64` or `types.none`, and must be what the kernel returns.
-    """
-    address = _entry_point(function, state._numba_type_, returns, arguments)
-    callback = Callback(function=address, state=state._address)
-    vars(callback)["_keeps_alive"] = state
-    return callback
-
-
-def _invoker(returns: Any) -> Any:
-    def typed(typing_context: Any, callback: Any, *integers: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            kinds = [types.voidptr, *[types.int64] * len(integers)]
-            pointer_type = context.call_conv.get_function_type(returns, kinds).as_pointer()
-            function = builder.load(_word_pointer(builder, values[0], 0, pointer_type))
-            state = builder.load(_word_pointer(builder, values[0], 1, cgutils.voidptr_t))
-            numbers = [
-                context.cast(builder, value, kind, types.int64)
-                for value, kind in zip(
-                    cgutils.unpack_tuple(builder, values[1]), integers, strict=True
-                )
-            ]
-            # numba's own calling convention, so that an exception in the callee propagates.
-            status, result = context.call_conv.call_function(
-                builder, function, returns, kinds, [state, *numbers]
-            )
-            with cgutils.if_unlikely(builder, status.is_error):
-                context.call_conv.return_status_propagate(builder, status)
-            return result
-
-        return returns(callback, types.StarArgTuple.from_types(integers)), generate
-
-    return intrinsic(typed)
-
-
-invoke = _invoker(types.none)
-"""`invoke(callback, *integers)` calls, from a kernel, a callback that returns nothing."""
-
-evaluate = _invoker(types.float64)
-"""`evaluate(callback, *integers)` calls, from a kernel, a callback that returns a float."""
+    builder.store(value, word_pointer(builder, arguments[0], offset, value.type))

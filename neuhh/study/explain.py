@@ -12,10 +12,10 @@ from neuhh.search.result import Result
 from neuhh.storage import PathLike
 from neuhh.study.comparison import Instances, as_problems, compare
 from neuhh.study.controllers import Controllers, as_controllers
+from neuhh.study.cost_table import cost_table
 from neuhh.study.document import Document
 from neuhh.study.explain_behaviour import behaviour_plots, behaviour_table
 from neuhh.study.explain_network import link_table, network_plot
-from neuhh.study.findings import cost_table
 from neuhh.study.grid import Grid
 from neuhh.study.jobs import Progress
 from neuhh.study.pictures import draw_learning_curve

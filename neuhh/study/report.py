@@ -6,16 +6,12 @@ from typing import Any
 
 from neuhh.search.result import Result
 from neuhh.storage import PathLike
+from neuhh.study.cost_table import cost_table
+from neuhh.study.difference_table import difference_table
 from neuhh.study.document import Document
 from neuhh.study.figures import instance_plots, operator_plots, rank_plot
-from neuhh.study.findings import (
-    cost_table,
-    difference_table,
-    rank_statement,
-    rank_table,
-    rank_test,
-)
 from neuhh.study.grid import Grid
+from neuhh.study.rank_table import rank_statement, rank_table, rank_test
 from neuhh.study.results import Study, load_results
 from neuhh.text import counted
 

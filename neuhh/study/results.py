@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -59,6 +58,7 @@ class ResultsFolder:
         methods: Mapping[str, Mapping[str, Any]],
     ) -> None:
         self.path = Path(path)
+        self._found: dict[tuple[str, str, int], Result] = {}
         wanted = {"settings": settings, "instances": instances, "methods": methods}
         # Through JSON and back, so that a tuple equals the list that it is saved as.
         self._wanted = json.loads(json.dumps({"neuhh": __version__, **wanted}))
@@ -82,8 +82,7 @@ class ResultsFolder:
 
     def get(self, instance: str, method: str, seed: int) -> Result | None:
         """Return the saved run, or None if it is still to be done."""
-        file = self._file(instance, method, seed)
-        return _read_run(file)[0] if file.exists() else None
+        return self._found.get((instance, method, seed))
 
     def add(self, result: Result) -> None:
         """Save a run. One that was interrupted, or is saved already, is left out."""
@@ -93,6 +92,7 @@ class ResultsFolder:
         # JSON has no infinity, which is the cost of a tour along a missing road.
         fields = vars(result) | {"cost": result.cost if math.isfinite(result.cost) else None}
         _write_record(file, _RUN_FORMAT, {"result": fields, "machine": _machine()})
+        self._found[result.instance, result.method, result.seed] = result
         # The table is only a view: a row lost to a crash returns when the folder is reopened.
         with (self.path / _TABLE).open("ab") as table:
             table.write(format_table([_row(result)]).encode())
@@ -111,8 +111,8 @@ class ResultsFolder:
         (self.path / _RUNS).mkdir(exist_ok=True)
         for draft in (self.path / _RUNS).glob(_DRAFTS):
             draft.unlink()
-        rows = [_row(result) for result, _ in _saved_runs(self.path)]
-        rows.sort(key=itemgetter(*map(_COLUMNS.index, ("instance", "method", "seed"))))
+        self._found = {(r.instance, r.method, r.seed): r for r, _ in _saved_runs(self.path)}
+        rows = [_row(self._found[key]) for key in sorted(self._found)]
         write_whole(self.path / _TABLE, format_table([_COLUMNS, *rows]))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from neuhh.search.arrays import Reals
-from neuhh.study.findings import decimals, p_statement
+from neuhh.study.digits import decimals, p_statement
 from neuhh.study.grid import Grid, Runs
 from neuhh.study.intervals import Estimate, mean_of_groups
 from neuhh.study.statistics import ALPHA, ClassTest, compare_classes

@@ -15,6 +15,7 @@ from neuhh.policies.decoder import as_setting
 from neuhh.problems.qap.pools import STRONG
 from neuhh.search.policy import Policy
 from neuhh.training import evolution
+from neuhh.training.neat_setup import neat_config
 from neuhh.training.wiring import Wiring
 from tests.commands import refusal
 
@@ -45,7 +46,7 @@ def test_the_compiled_network_gives_neat_pythons_outputs_on_evolved_genomes():
         ]
         state = evolution.next_generation(state, wiring, fitness, seed=1)
 
-    config, rng, loops = evolution.neat_config(wiring, 40), np.random.default_rng(0), 0
+    config, rng, loops = neat_config(wiring, 40), np.random.default_rng(0), 0
     for plain, links in zip(state["genomes"], evolution.networks(state, wiring), strict=True):
         genome = evolution.thaw_genome(plain, config)
         theirs = [neat.nn.RecurrentNetwork.create(genome, config) for _ in range(2)]

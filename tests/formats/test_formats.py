@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from neuhh.errors import InputError
+from neuhh.problems.formats.matrix import read_matrix
 from neuhh.problems.formats.table import Table, format_table
 from neuhh.problems.formats.tsplib import Document
 from neuhh.problems.geometry.distances import Distances
@@ -55,7 +56,7 @@ def test_doubtful_cells_are_named(text, cause):
     ],
 )
 def test_matrices_with_and_without_labels(text, labels):
-    matrix = Table(text).matrix()
+    matrix = read_matrix(Table(text))
     assert matrix.values.tolist() == [[0, 1, 2], [3, 0, 4], [5, 6, 0]]
     assert matrix.labels == (labels and list(labels))
 

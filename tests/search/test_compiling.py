@@ -10,8 +10,9 @@ import pytest
 from numba import types
 
 from neuhh.problems.qap.lanes import least, load
+from neuhh.search.callbacks import bind, evaluate
 from neuhh.search.compiling import kernel
-from neuhh.search.structs import Struct, bind, evaluate
+from neuhh.search.structs import Struct
 
 
 class Inner(Struct):

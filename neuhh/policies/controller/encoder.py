@@ -1,9 +1,9 @@
 """Describes one solution, and the search around it, as numbers in [-1, 1]."""
 
+from neuhh.search.callbacks import evaluate
 from neuhh.search.compiling import kernel
 from neuhh.search.population import CONSENSUS, ORDER_CONSENSUS, Population, reference_slot
 from neuhh.search.run import spend
-from neuhh.search.structs import evaluate
 
 # Beside these, which change during a run, a network can read `one`, `room` and `trait.<name>`.
 STATE_INPUTS = (

@@ -8,8 +8,9 @@ import numpy as np
 from neuhh.errors import InputError
 from neuhh.problems.formats.blame import blaming
 from neuhh.problems.formats.limits import check_size
+from neuhh.problems.formats.matrix import Matrix, read_matrix
 from neuhh.problems.formats.numbers import all_plain, plain_numbers
-from neuhh.problems.formats.table import Matrix, Table
+from neuhh.problems.formats.table import Table
 from neuhh.problems.options import ReadOptions
 from neuhh.problems.qap.model import MAX_SIZE, QAP
 from neuhh.search.arrays import Numbers
@@ -61,7 +62,7 @@ def read(path: Path, text: str, options: ReadOptions) -> QAP:
 def _csv_matrix(path: Path, what: str) -> Matrix:
     text = read_text(path)
     with blaming(path):
-        return Table(text).matrix(what)
+        return read_matrix(Table(text), what)
 
 
 def read_matrices(flows: Path, distances: Path, options: ReadOptions) -> QAP:

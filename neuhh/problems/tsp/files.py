@@ -7,6 +7,7 @@ import numpy as np
 
 from neuhh.errors import InputError
 from neuhh.problems.formats.blame import blaming
+from neuhh.problems.formats.matrix import read_matrix
 from neuhh.problems.formats.table import Table, format_table, is_number
 from neuhh.problems.formats.tsplib import Document, is_tsplib
 from neuhh.problems.geometry.distances import Distances
@@ -84,7 +85,7 @@ def _read_table(table: Table, rounding: str) -> _Cities:
             f"{len(rows)} rows of {width} cells are not a square matrix, and no row has the "
             "headings x and y, or latitude and longitude"
         )
-    matrix, labels = table.matrix("distance")
+    matrix, labels = read_matrix(table, "distance")
     return _Cities(Distances(matrix=matrix, rounding=rounding), labels)
 
 

@@ -18,19 +18,18 @@ STRONG = Pool(
     population=512,
     static={
         "population": Setting(1.13, 0.6, 0.28),
-        "descend.weight": -0.3,
+        "descend.weight": -0.1,
         "descend.intensity": 0.6,
         "descend.length": 0.5,
-        # A kick burst takes far longer than a crossover, and matters once the tours agree. The
-        # weights are on a scale at which a controller's offsets do not swamp the crossover.
-        "kick.weight": Setting(-0.2, 0.4),
+        # A kick burst takes far longer than a crossover, and matters once the tours agree.
+        "kick.weight": Setting(-0.05, 0.1),
         "kick.intensity": 0.5,
         "kick.length": 0.2,
         # Only tiny instances have room for this; they end before the kicks begin.
-        "ruin.weight": Setting(-0.3, -0.3, 0.2),
+        "ruin.weight": Setting(-0.075, -0.075, 0.05),
         "ruin.intensity": 0.5,
         "ruin.length": 0.2,
-        "crossover.weight": 10.0,
+        "crossover.weight": 2.5,
         "crossover.intensity": Setting(-0.4, 0.6),
         "crossover.length": Setting(0.2, 0.55),
         "crossover.tolerance": 0.2,
@@ -45,8 +44,12 @@ STRONG = Pool(
         Arm("kick"),
         Arm("ruin"),
     ),
-    # Too many tours never converge, which costs far more than too few.
-    knobs=(Knob(0.3, ("population",)),),
+    knobs=(
+        Knob(0.3, ("population",)),  # too many tours never converge, which costs far more
+        Knob(0.7, ("crossover.length",)),
+        Knob(0.2, ("descend.weight",)),
+        Knob(0.2, ("ruin.weight",)),
+    ),
     selector_table={"descend.length": 0.0, "kick.length": 0.0, "ruin.length": 0.0},
     selector_constants={
         "dmab": {"scale": 1.2, "threshold": 31.0, "forgetting": 0.029},

@@ -4,8 +4,9 @@ import numpy as np
 from numba import uint64
 
 from neuhh.search.arrays import Integers, Reals
+from neuhh.search.callbacks import Callback, evaluate
 from neuhh.search.compiling import kernel
-from neuhh.search.structs import Callback, Struct, evaluate
+from neuhh.search.structs import Struct
 
 
 class Network(Struct, fixed=True):

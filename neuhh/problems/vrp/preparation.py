@@ -11,8 +11,9 @@ from neuhh.problems.geometry.rules import EUCLIDEAN, EXACT, NEAREST, TENTHS, poi
 from neuhh.problems.vrp.instance import RELATIVE_SLACK, Instance
 from neuhh.problems.vrp.network import Network
 from neuhh.search.arrays import Integers, Reals
+from neuhh.search.callbacks import bind
 from neuhh.search.compiling import kernel
-from neuhh.search.structs import Struct, bind
+from neuhh.search.structs import Struct
 
 MOST_TABULATED = 2500  # nodes; beyond this, distances are computed when needed
 # For each rounding that the kernels do themselves: floor(distance * scale + nudge) * unit.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from neuhh.problems.vrp.plan import Plan, breaches, charge, load, penalised_cost, plain_cost, store
+from neuhh.problems.vrp.plan import Plan, breaches, charge, penalised_cost, plain_cost
+from neuhh.problems.vrp.storing import load, store
 from neuhh.search.arrays import Integers
 from neuhh.search.compiling import kernel
 from neuhh.search.run import record_best, spend

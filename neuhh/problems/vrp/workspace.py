@@ -6,8 +6,9 @@ import numpy as np
 
 from neuhh.problems.vrp import paper, strong
 from neuhh.problems.vrp.network import Network
-from neuhh.problems.vrp.plan import load, new_plan
+from neuhh.problems.vrp.plan import new_plan
 from neuhh.problems.vrp.slots import Slots, broken_share, copy, put
+from neuhh.problems.vrp.storing import load
 from neuhh.problems.vrp.verification import Routes
 from neuhh.search.compiling import kernel
 from neuhh.search.pool import Pool

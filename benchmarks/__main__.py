@@ -1,0 +1,51 @@
+"""Reruns the tables of docs/results*.md: `python -m benchmarks peers`, or `learning`.
+
+Any other option, such as `--log runs.jsonl` or `--seeds 10`, is passed to each benchmark.
+"""
+
+import argparse
+import subprocess
+import sys
+
+_LARGE_TSP = "rl5915 pla7397 rl11849 usa13509 d18512"
+_RIVALS = "static,dmab,frrmab,dqn,random"
+_CONSTANTS = "benchmarks/constants"
+_THREE_OF_EACH = {
+    "qap": "qap tai80a tai150b sko100a",
+    "tsp": "tsp rl5915 usa13509 d18512",
+    "cvrp": "vrp X-n303-k21 X-n502-k39 X-n1001-k43",
+    "vrptw": "vrp R1_10_1 RC1_10_5 RC2_10_1",
+}
+
+SUITES = {
+    "peers": [
+        "qap",
+        "tsp",
+        "tsp usa13509 d18512 --time 10 --seeds 1 --peers LKH",
+        "vrp --seeds 1",
+        "vrp --windows --seeds 1",
+        "vrp --no-peers",
+        "vrp --windows --no-peers",
+    ],
+    "learning": [
+        f"qap --no-peers --seeds 6 --methods qap,{_CONSTANTS}/qap.pkl,{_RIVALS}",
+        f"tsp {_LARGE_TSP} --no-peers --time 2 --methods tsp,{_CONSTANTS}/tsp.pkl,{_RIVALS}",
+        f"vrp --no-peers --time 2 --seeds 6 --methods cvrp,{_CONSTANTS}/cvrp.pkl,{_RIVALS}",
+        f"vrp --windows --no-peers --time 2 --seeds 4 --methods vrptw,{_RIVALS}",
+        *(
+            f"{three} --no-peers --time {seconds} --seeds {seeds} --methods {name},static"
+            for seconds, seeds in ((0.2, 10), (20, 2))
+            for name, three in _THREE_OF_EACH.items()
+        ),
+    ],
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", choices=SUITES)
+    options, passed_on = parser.parse_known_args()
+    for line in SUITES[options.suite]:
+        print(f"`python -m benchmarks.{line}`\n", flush=True)
+        subprocess.run(
+            [sys.executable, "-m", *f"benchmarks.{line}".split(), *passed_on], check=True
+        )
