@@ -59,6 +59,21 @@ def test_python_and_a_callback_share_a_struct(dtype):
     assert len(call.signatures) == 1
 
 
+def test_a_fixed_struct_is_read_on_both_sides_and_written_on_neither():
+    class Limits(Struct, fixed=True):
+        most: int
+
+    def spoil(limits):
+        limits.most = 4
+
+    limits = Limits(most=3)
+    assert numba.njit(lambda each: each.most)(limits) == limits.most == 3
+    with pytest.raises(AttributeError, match="fixed"):
+        spoil(limits)
+    with pytest.raises(Exception, match="fixed"):
+        numba.njit(spoil)(limits)
+
+
 def test_an_exception_crosses_a_callback():
     with pytest.raises(ValueError, match="negative row"):
         call(bind(bump, outer(), types.float64, 1), -1)
