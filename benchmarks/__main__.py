@@ -28,9 +28,9 @@ SUITES = {
         "vrp --windows --no-peers",
     ],
     "learning": [
-        f"qap --no-peers --seeds 6 --methods qap,{_CONSTANTS}/qap.pkl,{_RIVALS}",
-        f"tsp {_LARGE_TSP} --no-peers --time 2 --methods tsp,{_CONSTANTS}/tsp.pkl,{_RIVALS}",
-        f"vrp --no-peers --time 2 --seeds 6 --methods cvrp,{_CONSTANTS}/cvrp.pkl,{_RIVALS}",
+        f"qap --no-peers --seeds 6 --methods qap,{_CONSTANTS}/qap-constants.pkl,{_RIVALS}",
+        f"tsp {_LARGE_TSP} --no-peers --time 2 --methods tsp,{_CONSTANTS}/tsp-constants.pkl,{_RIVALS}",
+        f"vrp --no-peers --time 2 --seeds 6 --methods cvrp,{_CONSTANTS}/cvrp-constants.pkl,{_RIVALS}",
         f"vrp --windows --no-peers --time 2 --seeds 4 --methods vrptw,{_RIVALS}",
         *(
             f"{three} --no-peers --time {seconds} --seeds {seeds} --methods {name},static"

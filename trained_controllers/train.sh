@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The command that trained each shipped controller. Give the names to train, as in
-# `train.sh A qap`; the files are written into the current folder.
+# `train.sh A qap`; the files are written into the current folder. A name such as `qap-constants`
+# trains the control in benchmarks/constants, which reads nothing and has fewer weights to find.
 set -euo pipefail
 
 # Writes FAMILY:SIZE instances, with seeds from 11 on, and prints their paths in that order.
@@ -11,15 +12,27 @@ generated() {
     done
 }
 
+small_qaps() { generated {tai-a,tai-b,grid}:70 {tai-a,tai-b,grid}:90 {tai-a,tai-b,grid}:80; }
+qaps() { generated {tai-a,tai-b,grid}:{60,100,130,80,150,90}; }
+tsps() { generated {uniform,drilling,uniform,clustered}:{12000,2000,6000,16000,8000}; }
+cvrps() { generated x:{,,,,,}{150,500,250,700,350,200}; }
+vrptws() { generated solomon:{,,,}{300,600,400,1000,500,800}; }
+
 for name in "$@"; do
     case $name in
     A) options=(tai60a --generations 18) ;;
     B) options=(tai60b --generations 14) ;;
     C) options=(grid60a --generations 14) ;;
-    qap) options=($(generated {tai-a,tai-b,grid}:70 {tai-a,tai-b,grid}:90 {tai-a,tai-b,grid}:80) --generations 36 --run-time 0.16) ;;
-    tsp) options=($(generated {drilling,clustered,uniform}:1000 {drilling,clustered}:1800) --generations 10 --run-time 0.17) ;;
-    cvrp) options=($(generated x:{150,250,400,200,300,600,180,500}) --generations 11 --run-time 0.2) ;;
-    vrptw) options=($(generated solomon:{200,400,300,600,250,350,500,150}) --generations 11 --run-time 0.2) ;;
+    qap)
+        neuhh train $(small_qaps) --generations 36 --run-time 0.16 --out small-qap.pkl
+        options=($(qaps) --generations 14 --run-time 0.45 --init small-qap.pkl)
+        ;;
+    tsp) options=($(tsps) --generations 11 --run-time 0.9 --population 32) ;;
+    cvrp) options=($(cvrps) --generations 9 --run-time 0.8) ;;
+    vrptw) options=($(vrptws) --generations 9 --run-time 0.8) ;;
+    qap-constants) options=($(small_qaps) --generations 16 --run-time 0.16 --inputs one) ;;
+    tsp-constants) options=($(tsps) --generations 4 --run-time 0.9 --population 24 --inputs one) ;;
+    cvrp-constants) options=($(cvrps) --generations 5 --run-time 0.8 --population 24 --inputs one) ;;
     *) echo "no controller is named $name" >&2 && exit 2 ;;
     esac
     neuhh train "${options[@]}" --out "$name.pkl"

@@ -36,8 +36,12 @@ class Genome(neat.DefaultGenome):
                 del self.connections[key]
 
     def _outputs_in_use(self, wiring: Wiring) -> list[int]:
-        genes = (gene for gene in self.connections.values() if gene.enabled)
-        return wiring.outputs_in_use([Link(*map(wiring.name, g.key), g.weight) for g in genes])
+        links = [
+            Link(wiring.name(source), wiring.name(target), gene.weight)
+            for (source, target), gene in self.connections.items()
+            if gene.enabled
+        ]
+        return wiring.outputs_in_use(links)
 
     def _nudge(self, config: Any, source: int, target: int, change: float) -> None:
         if (source, target) not in self.connections:
