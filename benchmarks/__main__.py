@@ -9,7 +9,6 @@ import sys
 
 _LARGE_TSP = "rl5915 pla7397 rl11849 usa13509 d18512"
 _RIVALS = "static,dmab,frrmab,dqn,random"
-_CONSTANTS = "benchmarks/constants"
 _THREE_OF_EACH = {
     "qap": "qap tai80a tai150b sko100a",
     "tsp": "tsp rl5915 usa13509 d18512",
@@ -17,20 +16,28 @@ _THREE_OF_EACH = {
     "vrptw": "vrp R1_10_1 RC1_10_5 RC2_10_1",
 }
 
+
+def _against_all(name: str) -> str:
+    constants = f"benchmarks/constants/{name}-constants.pkl"
+    return f"--no-peers --time 2 --methods {name},{constants},{_RIVALS}"
+
+
 SUITES = {
     "peers": [
-        "qap",
+        "qap --seeds 3",
+        "qap --no-peers",
         "tsp",
         "tsp usa13509 d18512 --time 10 --seeds 1 --peers LKH",
+        "tsp usa13509 d18512 --time 10 --no-peers",
         "vrp --seeds 1",
         "vrp --windows --seeds 1",
         "vrp --no-peers",
         "vrp --windows --no-peers",
     ],
     "learning": [
-        f"qap --no-peers --seeds 6 --methods qap,{_CONSTANTS}/qap-constants.pkl,{_RIVALS}",
-        f"tsp {_LARGE_TSP} --no-peers --time 2 --methods tsp,{_CONSTANTS}/tsp-constants.pkl,{_RIVALS}",
-        f"vrp --no-peers --time 2 --seeds 6 --methods cvrp,{_CONSTANTS}/cvrp-constants.pkl,{_RIVALS}",
+        f"qap --seeds 5 {_against_all('qap')}",
+        f"tsp {_LARGE_TSP} --seeds 4 {_against_all('tsp')}",
+        f"vrp --seeds 6 {_against_all('cvrp')}",
         f"vrp --windows --no-peers --time 2 --seeds 4 --methods vrptw,{_RIVALS}",
         *(
             f"{three} --no-peers --time {seconds} --seeds {seeds} --methods {name},static"
