@@ -179,7 +179,9 @@ def run_search(
 
 
 def _usage(loop: Loop, pool: Pool) -> dict[str, dict[str, list[float]]]:
+    sums = loop.usage.astype(object)
+    sums[loop.usage == 0] = 0  # Python shares this one object, which spares most of the memory
     return {
-        operator.name: dict(zip(USAGE_COLUMNS, loop.usage[:, index].T.tolist(), strict=True))
+        operator.name: dict(zip(USAGE_COLUMNS, sums[:, index].T.tolist(), strict=True))
         for index, operator in enumerate(pool.operators)
     }

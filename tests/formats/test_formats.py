@@ -121,3 +121,8 @@ def test_distance_rules(metric, rounding, point, wanted):
 def test_a_node_is_never_its_own_neighbour_even_among_duplicates():
     nearest = Distances(np.zeros((9, 2))).nearest(3)
     assert (nearest != np.arange(9)[:, None]).all()
+
+
+def test_a_matrix_past_the_limit_is_refused_at_its_first_row():
+    with pytest.raises(InputError, match="line 1: 10,500 cells, but a matrix may have at most"):
+        Table(",".join("1" * 10_500) + '\n1,2\n"never read')

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neuhh.errors import InputError
-from neuhh.problems.formats.limits import MAX_NODES, check_size
+from neuhh.problems.formats.limits import MAX_MATRIX_NODES, MAX_NODES, check_size
 from neuhh.problems.formats.numbers import all_plain, decimal_marks, local_number, readings
 from neuhh.search.arrays import Reals
 
@@ -22,6 +22,7 @@ Aliases = Mapping[str, Sequence[str]]
 
 _SEPARATORS = "\t;|,"  # a tie goes to the earlier, since commas may be decimal marks
 _SAMPLE_ROWS = 100
+_MOST_CELLS = MAX_MATRIX_NODES + 10  # in a row, with its label and a margin
 _TOTALS = ("total", "totals", "sum", "grandtotal")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
@@ -31,15 +32,21 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def _split(text: str, separator: str, most: int | None = None) -> list[Row]:
+def _split(text: io.StringIO, separator: str, most: int | None = None) -> list[Row]:
     """Return the rows that hold something, without their trailing empty cells."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    text.seek(0)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     rows = []
     try:
         for cells in islice(filter(lambda row: "".join(row).strip(), reader), most):
             cells = list(map(str.strip, cells))
             while not cells[-1]:
                 cells.pop()
+            if most is None and len(cells) > _MOST_CELLS:  # the rest would take gigabytes
+                raise InputError(
+                    f"line {reader.line_num}: {len(cells):,} cells, "
+                    f"but a matrix may have at most {MAX_MATRIX_NODES:,} nodes"
+                )
             rows.append(Row(reader.line_num, cells))
     except csv.Error as error:
         if most is None:
@@ -47,7 +54,7 @@ def _split(text: str, separator: str, most: int | None = None) -> list[Row]:
     return rows
 
 
-def _separator(text: str) -> str:
+def _separator(text: io.StringIO) -> str:
     """Return the separator that splits the most rows, or a space if none splits half of them."""
     samples = {each: _split(text, each, _SAMPLE_ROWS) for each in _SEPARATORS}
     split = {each: sum(len(row.cells) > 1 for row in rows) for each, rows in samples.items()}
@@ -77,8 +84,9 @@ class Table:
     """The cells of a CSV file, whatever its separator. Blank rows and margins are dropped."""
 
     def __init__(self, text: str) -> None:
-        self.separator = _separator(text)
-        self.rows = _split(text, self.separator)
+        lines = io.StringIO(text, newline="")
+        self.separator = _separator(lines)
+        self.rows = _split(lines, self.separator)
         if not self.rows:
             raise InputError("the file is empty")
         while not any(row.cells[0] for row in self.rows):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MAX_SIZE = 5_000
 MAX_ENTRY = 1e100  # products and sums of such entries stay finite
 _TINY_SIZE = 10
+_MOST_DOTS = 40_000
 _TRAIT_SAMPLE, _GEOMETRY_ROWS = 128, 40
 
 
@@ -189,7 +190,11 @@ class QAP(Problem):
         """Plot each pair's flow against its distance: a good layout keeps heavy flows near."""
         pairs = ~np.eye(self.size, dtype=bool)
         spans = self.distances[np.ix_(solution, solution)]
-        axes.plot(spans[pairs], self.flows[pairs], ".", alpha=0.25, markersize=4, rasterized=True)
+        x, y = spans[pairs], self.flows[pairs]
+        if len(x) > _MOST_DOTS:  # they would take seconds to draw, and merge into one blot
+            axes.hexbin(x, y, gridsize=60, bins="log", cmap="Blues", mincnt=1, vmin=0.1)
+        else:
+            axes.plot(x, y, ".", alpha=0.25, markersize=4, rasterized=True)
         axes.set(xlabel="Distance (second matrix)", ylabel="Flow (first matrix)")
 
 

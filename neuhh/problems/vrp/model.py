@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _TYPICAL_TICKS_PER_CUSTOMER = 5e6
+_COLOURS = 10
 _MOST_LABELLED = 60
 
 
@@ -147,9 +148,13 @@ class VRP(Problem):
         if points is None:
             raise InputError(self.why_no_picture())
         depot, width = self.instance.depot, min(1.5, 25 / math.sqrt(self.size))
-        for route in solution:
-            (line,) = axes.plot(*points[route].T, "o-", linewidth=width, markersize=2.5 * width)
-            ends = points[[route[0], depot, route[-1]]]
+        # One line for each colour, broken between routes: a line for each route takes seconds.
+        with_gap, gap = np.vstack([points, [np.nan, np.nan]]), len(points)
+        for first in range(min(len(solution), _COLOURS)):
+            routes = solution[first::_COLOURS]
+            stops = with_gap[[stop for route in routes for stop in (*route, gap)][:-1]]
+            ends = with_gap[[stop for each in routes for stop in (each[0], depot, each[-1], gap)]]
+            (line,) = axes.plot(*stops.T, "o-", linewidth=width, markersize=2.5 * width)
             axes.plot(*ends.T, ":", color=line.get_color(), linewidth=width / 2, zorder=1)
         axes.plot(*points[depot], "ks", markersize=8)
         if self.instance.names and self.size <= _MOST_LABELLED:
