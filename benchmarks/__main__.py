@@ -1,4 +1,4 @@
-"""Reruns the tables of docs/results*.md: `python -m benchmarks peers`, or `learning`.
+"""Reruns the tables of docs/results*.md: `python -m benchmarks peers`, `shapes` or `learning`.
 
 Any other option, such as `--log runs.jsonl` or `--seeds 10`, is passed to each benchmark.
 """
@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 _LARGE_TSP = "rl5915 pla7397 rl11849 usa13509 d18512"
+_WITH_STATIC = "--methods default,static"
 _RIVALS = "static,dmab,frrmab,dqn,random"
 _THREE_OF_EACH = {
     "qap": "qap tai80a tai150b sko100a",
@@ -26,19 +27,27 @@ SUITES = {
     "peers": [
         "qap --seeds 3",
         "qap --no-peers",
-        "tsp",
-        "tsp usa13509 d18512 --time 10 --seeds 1 --peers LKH",
-        "tsp usa13509 d18512 --time 10 --no-peers",
-        "vrp --seeds 1",
-        "vrp --windows --seeds 1",
-        "vrp --no-peers",
-        "vrp --windows --no-peers",
+        f"tsp {_WITH_STATIC}",
+        "tsp --time 10 --seeds 1",
+        f"tsp usa13509 d18512 --time 10 --seeds 2 --peers LKH {_WITH_STATIC}",
+        "tsp pla85900 --time 60 --seeds 1 --no-peers",
+        f"vrp --seeds 1 {_WITH_STATIC}",
+        f"vrp --no-peers {_WITH_STATIC}",
+        f"vrp --windows --seeds 1 {_WITH_STATIC}",
+        f"vrp --windows --no-peers {_WITH_STATIC}",
+    ],
+    "shapes": [
+        "qap qap-sparse:300 qap-asymmetric:300 qap-real:300 qap-grid:300 --seeds 1",
+        "tsp tsp-clustered:3000 tsp-latlon:1000 tsp-explicit:1000 tsp-asymmetric:500 "
+        "--time 2 --seeds 1 --peers LKH",
+        "vrp vrp-short-routes:2000 vrp-long-routes:2000 vrp-tight-fleet:1000 "
+        "vrp-tight-windows:1000 --windows --time 2 --seeds 1",
     ],
     "learning": [
         f"qap --seeds 5 {_against_all('qap')}",
-        f"tsp {_LARGE_TSP} --seeds 4 {_against_all('tsp')}",
-        f"vrp --seeds 6 {_against_all('cvrp')}",
-        f"vrp --windows --no-peers --time 2 --seeds 4 --methods vrptw,{_RIVALS}",
+        f"tsp {_LARGE_TSP} --seeds 8 {_against_all('tsp')}",
+        f"vrp --seeds 8 {_against_all('cvrp')}",
+        f"vrp --windows --no-peers --time 2 --seeds 8 --methods vrptw,{_RIVALS}",
         *(
             f"{three} --no-peers --time {seconds} --seeds {seeds} --methods {name},static"
             for seconds, seeds in ((0.2, 10), (20, 2))

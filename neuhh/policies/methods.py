@@ -14,9 +14,6 @@ from neuhh.storage import PathLike
 Method = Policy | PathLike
 """A policy, `static`, a selector's name, or a controller's path or shipped name."""
 
-# Shipped, but not the default: they do not keep up with `static` (docs/results.md).
-_BEHIND_STATIC = ("tsp", "cvrp")
-
 
 def as_policy(method: Method) -> Policy:
     """Return the policy that a method stands for."""
@@ -36,11 +33,11 @@ def as_policy(method: Method) -> Policy:
 
 
 def default_policy(problem: Problem, pool: str | None) -> Policy:
-    """Return the problem's shipped controller where it suits the pool and pays, else `static`."""
+    """Return the problem's shipped controller where it suits the pool, else `static`."""
     return _shipped_default(problem.default_controller) if pool in (None, "strong") else Static()
 
 
 @cache  # reading the file takes longer than a tiny solve
 def _shipped_default(name: str) -> Policy:
     path = shipped_controllers().get(name)
-    return load_controller(path) if path and name not in _BEHIND_STATIC else Static()
+    return load_controller(path) if path else Static()

@@ -36,7 +36,7 @@ def test_a_controller_alone_meets_the_selectors_on_unseen_instances_of_its_kind(
 
 @pytest.mark.parametrize(
     ("family", "method"),
-    [("grid", "qap"), ("solomon", "vrptw"), ("uniform", "static"), ("x", "static")],
+    [("grid", "qap"), ("solomon", "vrptw"), ("uniform", "tsp"), ("x", "cvrp")],
 )
 def test_the_default_method_of_each_problem(family, method):
     assert neuhh.solve(neuhh.generate(family, 12), effort=100).method == method

@@ -24,17 +24,21 @@ def _each(operators: tuple[str, ...], part: str) -> tuple[str, ...]:
     return tuple(f"{name}.{part}" for name in operators)
 
 
-# The annealing operators take turns on one solution, so the hottest sets the temperature of all.
-_KNOBS = (
-    Knob(0.3, _each(_ANNEALERS, "tolerance")),
-    Knob(0.8, _each(_ANNEALERS, "memory")),
-    Knob(0.4, _each(_ANNEALERS, "length")),
-    Knob(0.7, _each(_RUINS, "intensity")),
-    Knob(1.5, ("splice.weight",)),
-    Knob(0.3, ("population",)),
-    # Elimination is idle on most instances, where selection cannot keep its settings from drifting.
-    *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
-)
+def _knobs(stride: float) -> tuple[Knob, ...]:
+    """Return the knobs. The noisier the runs, the longer the `stride` that selection can see."""
+    return (
+        # The annealing operators take turns on one solution, so the hottest sets the heat of all.
+        Knob(0.3 * stride, _each(_ANNEALERS, "tolerance")),
+        Knob(0.8 * stride, _each(_ANNEALERS, "memory")),
+        Knob(0.4, _each(_ANNEALERS, "length")),
+        Knob(0.7 * stride, _each(_RUINS, "intensity")),
+        Knob(1.5 * stride, ("splice.weight",)),
+        Knob(stride, ("local.weight",)),
+        Knob(stride, ("local.intensity",)),
+        Knob(0.3, ("population",)),
+        # Elimination is idle on most instances, where selection cannot keep it from drifting.
+        *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
+    )
 
 
 def _strong(
@@ -43,6 +47,7 @@ def _strong(
     size: float,
     splice: float,
     local: float,
+    stride: float,
     selectors: dict[str, dict[str, float]],
 ) -> Pool:
     """Return the pool whose `static` anneals one solution, and eliminates routes early on."""
@@ -70,7 +75,7 @@ def _strong(
         population=8,
         static=table,
         arms=_ARMS,
-        knobs=_KNOBS,
+        knobs=_knobs(stride),
         selector_constants=selectors,
     )
 
@@ -81,6 +86,7 @@ _WITHOUT_WINDOWS = _strong(
     0.48,
     splice=0.25,
     local=0.25,
+    stride=1.0,
     selectors={
         "dmab": {"scale": 1.8, "threshold": 65.0, "forgetting": 0.16},
         "frrmab": {"scale": 2.4, "window": 120, "forgetting": 0.069},
@@ -93,6 +99,7 @@ _WITH_WINDOWS = _strong(
     0.58,
     splice=0.6,
     local=0.8,
+    stride=2.2,
     selectors={
         "dmab": {"scale": 3.7, "threshold": 39.0, "forgetting": 0.34},
         "frrmab": {"scale": 1.7, "window": 410, "forgetting": 0.83},
