@@ -25,13 +25,13 @@ def _against_all(name: str) -> str:
 
 SUITES = {
     "peers": [
-        "qap --seeds 3",
-        "qap --no-peers",
+        "qap --seeds 2",
+        "qap --no-peers --methods qap",
         f"tsp {_WITH_STATIC}",
-        "tsp --time 10 --seeds 1",
-        f"tsp usa13509 d18512 --time 10 --seeds 2 --peers LKH {_WITH_STATIC}",
+        "tsp --time 10 --seeds 1 --no-peers",
+        "tsp usa13509 d18512 --time 10 --seeds 1 --peers LKH",
         "tsp pla85900 --time 60 --seeds 1 --no-peers",
-        f"vrp --seeds 1 {_WITH_STATIC}",
+        "vrp --seeds 1",
         f"vrp --no-peers {_WITH_STATIC}",
         f"vrp --windows --seeds 1 {_WITH_STATIC}",
         f"vrp --windows --no-peers {_WITH_STATIC}",
@@ -46,7 +46,7 @@ SUITES = {
     "learning": [
         f"qap --seeds 5 {_against_all('qap')}",
         f"tsp {_LARGE_TSP} --seeds 8 {_against_all('tsp')}",
-        f"vrp --seeds 8 {_against_all('cvrp')}",
+        f"vrp --seeds 5 {_against_all('cvrp')}",
         f"vrp --windows --no-peers --time 2 --seeds 8 --methods vrptw,{_RIVALS}",
         *(
             f"{three} --no-peers --time {seconds} --seeds {seeds} --methods {name},static"

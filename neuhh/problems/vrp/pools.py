@@ -24,7 +24,7 @@ def _each(operators: tuple[str, ...], part: str) -> tuple[str, ...]:
     return tuple(f"{name}.{part}" for name in operators)
 
 
-def _knobs(stride: float) -> tuple[Knob, ...]:
+def _knobs(stride: float, population_step: float) -> tuple[Knob, ...]:
     """Return the knobs. The noisier the runs, the longer the `stride` that selection can see."""
     return (
         # The annealing operators take turns on one solution, so the hottest sets the heat of all.
@@ -35,7 +35,7 @@ def _knobs(stride: float) -> tuple[Knob, ...]:
         Knob(1.5 * stride, ("splice.weight",)),
         Knob(stride, ("local.weight",)),
         Knob(stride, ("local.intensity",)),
-        Knob(0.3, ("population",)),
+        Knob(population_step, ("population",)),
         # Elimination is idle on most instances, where selection cannot keep it from drifting.
         *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
     )
@@ -47,12 +47,13 @@ def _strong(
     size: float,
     splice: float,
     local: float,
-    stride: float,
+    population: Setting,
+    knobs: tuple[Knob, ...],
     selectors: dict[str, dict[str, float]],
 ) -> Pool:
-    """Return the pool whose `static` anneals one solution, and eliminates routes early on."""
+    """Return the pool whose `static` anneals, and eliminates routes early on."""
     table: dict[str, float | Setting] = {
-        "population": -0.2,  # well below the point at which a stray link would add a solution
+        "population": population,
         "strings.weight": 1.0,
         "splice.weight": splice,
         "local.weight": local,
@@ -75,7 +76,7 @@ def _strong(
         population=8,
         static=table,
         arms=_ARMS,
-        knobs=_knobs(stride),
+        knobs=knobs,
         selector_constants=selectors,
     )
 
@@ -86,7 +87,9 @@ _WITHOUT_WINDOWS = _strong(
     0.48,
     splice=0.25,
     local=0.25,
-    stride=1.0,
+    # The routes' layout freezes early, so with time to spare several solutions race.
+    population=Setting(0.25, -0.7, 1.1),
+    knobs=_knobs(1.0, 1.3),
     selectors={
         "dmab": {"scale": 1.8, "threshold": 65.0, "forgetting": 0.16},
         "frrmab": {"scale": 2.4, "window": 120, "forgetting": 0.069},
@@ -99,7 +102,8 @@ _WITH_WINDOWS = _strong(
     0.58,
     splice=0.6,
     local=0.8,
-    stride=2.2,
+    population=Setting(-0.2, -0.2),  # well below the point at which a stray link would add one
+    knobs=_knobs(2.2, 0.3),
     selectors={
         "dmab": {"scale": 3.7, "threshold": 39.0, "forgetting": 0.34},
         "frrmab": {"scale": 1.7, "window": 410, "forgetting": 0.83},
