@@ -30,7 +30,7 @@ SUITES = {
         f"tsp {_WITH_STATIC}",
         "tsp --time 10 --seeds 1 --no-peers",
         "tsp usa13509 d18512 --time 10 --seeds 1 --peers LKH",
-        f"tsp pla85900 --time 60 --seeds 1 --no-peers {_WITH_STATIC}",
+        "tsp pla85900 --time 60 --seeds 2 --no-peers --methods tsp,static",
         "vrp --seeds 1",
         f"vrp --no-peers {_WITH_STATIC}",
         f"vrp --windows --seeds 1 {_WITH_STATIC}",

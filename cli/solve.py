@@ -121,7 +121,7 @@ def command(
     """Solve instances, with one method or several side by side.
 
     By default a run lasts 2 s on a QAP and 10 s on a routing problem. It uses the shipped
-    controller for that problem.
+    controller for that problem, or `static` on a TSP of more than 20,000 cities.
     --controller and --selector can be repeated. With a controller and no instance, it is compared
     with the selectors on instances that it has not seen.
     """

@@ -33,8 +33,9 @@ def as_policy(method: Method) -> Policy:
 
 
 def default_policy(problem: Problem, pool: str | None) -> Policy:
-    """Return the problem's shipped controller where it suits the pool, else `static`."""
-    return _shipped_default(problem.default_controller) if pool in (None, "strong") else Static()
+    """Return the problem's shipped controller where it suits, else `static`."""
+    suits = pool in (None, "strong") and problem.suits_default_controller
+    return _shipped_default(problem.default_controller) if suits else Static()
 
 
 @cache  # reading the file takes longer than a tiny solve

@@ -117,6 +117,11 @@ class Problem(ABC):
         """The name of the shipped controller that solves this instance by default."""
         return self.kind
 
+    @property
+    def suits_default_controller(self) -> bool:
+        """False where that controller is known to lose to `static`, which then is the default."""
+        return True
+
     def read_solution(self, path: Path) -> SolutionFile:
         """Read a solution file in any of `solution_suffixes`."""
         raise InputError(f"{self.kind} has no solution file format")

@@ -42,6 +42,10 @@ def test_the_default_method_of_each_problem(family, method):
     assert neuhh.solve(neuhh.generate(family, 12), effort=100).method == method
 
 
+def test_a_tsp_far_larger_than_those_trained_on_gets_static():
+    assert neuhh.solve(neuhh.generate("uniform", 20_001), effort=1).method == "static"
+
+
 def test_a_specialist_far_from_home_says_so():
     assert "unlike what A was trained on" in run("solve tai60b --controller A --effort 9").stderr
     assert run("solve tai80a --controller A --effort 9").stderr == ""

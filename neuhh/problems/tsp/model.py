@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _POPULATION_BYTES = 2**28
 _MOST_LABELS = 60
+_MOST_CONTROLLED = 20_000  # `tsp` was trained on up to 16,000 cities
 
 
 class TSP(Problem):
@@ -114,6 +115,10 @@ class TSP(Problem):
         # Beyond a few thousand nodes the population outgrows the processor's cache.
         crowding = min(max(nodes / 5000, 1.0), 3.0)
         return 4e9 / 3 * search_pace(self.distances, width) * (nodes / 1000) ** 1.3 * crowding
+
+    @property
+    def suits_default_controller(self) -> bool:
+        return self.size <= _MOST_CONTROLLED
 
     def label(self, city: int) -> str:
         """Return what a message calls a city."""
