@@ -13,6 +13,7 @@ from neuhh.problems.vrp.generators import FAMILIES
 from neuhh.problems.vrp.model import VRP
 from neuhh.search.budget import Budget
 from neuhh.search.engine import run_search
+from neuhh.search.run import record_best
 from tests.harness import Bench
 
 KINDS = ("plain", "windows", "one_way", "one_way_windows", "decimals", "one_place", "one_route")
@@ -62,13 +63,15 @@ def test_every_operator_returns_the_recounted_cost(kind, customers, pool):
         assert cost == pytest.approx(problem.cost(solution)), operator.name
 
 
+@pytest.mark.parametrize("memory", [0.0, 0.5])
 @pytest.mark.parametrize("kind", ["plain", "windows", "decimals"])
-def test_an_overloaded_solution_never_ranks_above_the_best(kind):
+def test_an_overloaded_solution_never_ranks_above_the_best(kind, memory):
     problem = random_problem(kind, 40)
     bench, overloaded = Bench(problem), 0
-    bench.build(0)
+    record_best(bench.run, bench.build(0))
+    bench.space.copy(bench.space.state, 0, 3)
     for operator in ("strings", "splice", "cluster", "local") * 100:
-        cost = bench.apply(0, operator, intensity=0.5, tolerance=0.7, memory=0.0, length=0.3)
+        cost = bench.apply(0, operator, intensity=0.5, tolerance=0.7, memory=memory, length=0.3)
         if problem.violations(problem.checked(bench.solution(0))):
             overloaded += 1
             assert cost > bench.run.best_cost

@@ -4,7 +4,7 @@ import numpy as np
 from numba import boolean, int64
 
 from neuhh.problems.vrp.network import distance
-from neuhh.problems.vrp.plan import Plan, at, fill, gather, vacate
+from neuhh.problems.vrp.plan import Plan, at, fill, gather, shift_price, vacate
 from neuhh.search.compiling import kernel
 
 
@@ -36,13 +36,12 @@ def _load_up_to(plan: Plan, node: int) -> float:
 
 
 @kernel
-def crossing_excess(plan: Plan, first: int, second: int, reverse: bool) -> float:
-    """Return the change in excess load from crossing two different routes."""
-    one, two = at(plan, at(plan, first).route).load, at(plan, at(plan, second).route).load
-    taken, capacity = _load_up_to(plan, second), plan.network.capacity
-    load = _load_up_to(plan, first) + (taken if reverse else two - taken)
-    before = max(one - capacity, 0.0) + max(two - capacity, 0.0)
-    return max(load - capacity, 0.0) + max(one + two - load - capacity, 0.0) - before
+def crossing_price(plan: Plan, first: int, second: int, reverse: bool) -> float:
+    """Return the change in the penalty on loads from crossing two different routes."""
+    route, other = at(plan, first).route, at(plan, second).route
+    head, other_head = _load_up_to(plan, first), _load_up_to(plan, second)
+    received = other_head if reverse else at(plan, other).load - other_head
+    return shift_price(plan, other, route, head + received - at(plan, route).load)
 
 
 @kernel

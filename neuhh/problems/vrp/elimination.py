@@ -74,7 +74,7 @@ def _step(slots: Slots, mean_removed: float) -> None:
     count, left_out, weight = trial.absent_count, 0, 0
     for index in range(count - 1, -1, -1):
         customer = trial.absent[index]
-        tail = cheapest_leg(trial, customer, network.vehicle_cost + network.dearest_detour)
+        tail = cheapest_leg(trial, customer, network.vehicle_cost + network.dearest_detour, 0.0)
         if tail >= 0:
             place(trial, customer, tail)
             continue

@@ -4,7 +4,17 @@ import numpy as np
 from numba import int64, uint64
 
 from neuhh.problems.vrp.network import distance, distance_into
-from neuhh.problems.vrp.plan import Plan, at, insert, larger, open_route, penalised_cost, smaller
+from neuhh.problems.vrp.plan import (
+    Plan,
+    at,
+    insert,
+    larger,
+    load_price,
+    open_route,
+    penalised_cost,
+    smaller,
+    toll_at,
+)
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, shuffle
 
@@ -15,13 +25,6 @@ _LONG_LEG = 3.0  # in usual legs
 _MOST_SORTED = 100
 _MOST_LISTED_LEGS = 24
 _CUSTOMER_TICKS = 55
-
-
-@kernel(forceinline=True)
-def overload_price(plan: Plan, route: int, demand: float) -> float:
-    """Return the penalty for adding a demand to a route."""
-    excess = larger(at(plan, route).load + demand - plan.network.capacity, 0.0)
-    return plan.price * smaller(excess, demand)
 
 
 @kernel(forceinline=True)
@@ -58,7 +61,7 @@ def _cheaper_side(plan: Plan, customer: int, node: int) -> tuple[float, int]:
 
 
 @kernel
-def cheapest_leg(plan: Plan, customer: int, least: float) -> int:
+def cheapest_leg(plan: Plan, customer: int, least: float, lowest_toll: float) -> int:
     """Return the tail of the cheapest leg for a customer, or -1 if none costs under `least`.
 
     Neighbour lists miss long legs that pass close by, so the gaps and the hosts' depot legs are
@@ -69,17 +72,17 @@ def cheapest_leg(plan: Plan, customer: int, least: float) -> int:
     offers, opening = len(gaps), _opening_cost(plan)
     for tail in gaps:
         route = at(plan, tail).route
-        cost = overload_price(plan, route, demand) + detour(plan, customer, tail)
+        cost = load_price(plan, route, demand) + detour(plan, customer, tail)
         cost += opening * (at(plan, route).size == 0)
         if cost < least and not _blinks(plan):
             least, chosen = cost, tail
     near, reach = network.near[uint64(customer)], network.reach[uint64(customer)]
     for rank in range(len(near)):
-        if reach[rank] * _LEAST_DETOUR_SHARE > least:
+        if reach[rank] * _LEAST_DETOUR_SHARE + lowest_toll * demand > least:
             break
         neighbour = int64(near[rank])
         route = at(plan, neighbour).route
-        penalty = overload_price(plan, route, demand)
+        penalty = load_price(plan, route, demand)
         offers += 1
         if (penalty < least) & (route != neighbour):
             offers += 2
@@ -87,7 +90,7 @@ def cheapest_leg(plan: Plan, customer: int, least: float) -> int:
             if penalty + added < least and not _blinks(plan):
                 least, chosen = penalty + added, tail
     for route in plan.hosts[: min(plan.host_count, _MOST_LISTED_LEGS)]:
-        penalty = overload_price(plan, route, demand)
+        penalty = load_price(plan, route, demand)
         offers += 1
         if (penalty < least) & (at(plan, route).size > 0):
             offers += 2
@@ -102,6 +105,17 @@ def cheapest_leg(plan: Plan, customer: int, least: float) -> int:
 def _opening_cost(plan: Plan) -> float:
     network = plan.network
     return network.vehicle_cost + network.breach_cost * (plan.route_count >= network.vehicles)
+
+
+@kernel(forceinline=True)
+def _lowest_toll(plan: Plan) -> float:
+    """Return about the least that a unit of the absent load will pay, which is at a host."""
+    if plan.stiffness == 0 or plan.host_count == 0:
+        return 0.0
+    lowest = np.inf
+    for route in plan.hosts[: min(plan.host_count, _MOST_LISTED_LEGS)]:
+        lowest = smaller(lowest, toll_at(plan, route, at(plan, route).load))
+    return lowest
 
 
 @kernel
@@ -125,13 +139,16 @@ def order_absent(plan: Plan) -> None:
 @kernel
 def recreate(plan: Plan, limit: float) -> None:
     """Insert the absent one by one. Give up, leaving some absent, once the cost passes `limit`."""
-    network = plan.network
+    network, waiting_load = plan.network, 0.0
     order_absent(plan)
+    for customer in plan.absent[: plan.absent_count]:
+        waiting_load += at(plan, customer).load
     while plan.absent_count > 0:
-        slack = limit - penalised_cost(plan)
-        customer = plan.absent[plan.absent_count - 1]
+        customer, toll = plan.absent[plan.absent_count - 1], _lowest_toll(plan)
+        waiting_load -= at(plan, customer).load
+        slack = limit - penalised_cost(plan) - toll * waiting_load
         alone = network.round_trip[customer] + _opening_cost(plan)
-        tail = cheapest_leg(plan, customer, min(alone, slack))
+        tail = cheapest_leg(plan, customer, min(alone, slack), toll)
         if tail < 0:
             if alone > slack:
                 return

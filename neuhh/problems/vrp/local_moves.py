@@ -3,11 +3,21 @@
 import numpy as np
 from numba import boolean, int64
 
-from neuhh.problems.vrp.annealing import adapt_price, burst_end, next_seed, temperature
-from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_excess
-from neuhh.problems.vrp.insertion import detour, overload_price
+from neuhh.problems.vrp.annealing import burst_end, next_seed, temperature
+from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_price
+from neuhh.problems.vrp.insertion import detour
 from neuhh.problems.vrp.network import distance
-from neuhh.problems.vrp.plan import Plan, at, charge, insert, penalised_cost, remove, settle
+from neuhh.problems.vrp.overloading import adapt_prices, steps_between_prices
+from neuhh.problems.vrp.plan import (
+    Plan,
+    at,
+    charge,
+    insert,
+    penalised_cost,
+    remove,
+    settle,
+    shift_price,
+)
 from neuhh.problems.vrp.slots import Slots, note_if_best
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import exponential
@@ -24,21 +34,10 @@ def _removal_gain(plan: Plan, customer: int) -> float:
     return at(plan, record.previous).leg + record.leg - shortcut
 
 
-@kernel(forceinline=True)
-def _load_shift_price(plan: Plan, source: int, target: int, load: float) -> float:
-    """Return the change in penalty from moving a load, perhaps negative, between routes."""
-    if source == target:
-        return 0.0
-    if load < 0:
-        source, target, load = target, source, -load
-    relief = min(max(at(plan, source).load - plan.network.capacity, 0.0), load)
-    return overload_price(plan, target, load) - plan.price * relief
-
-
 @kernel
 def _relocate(plan: Plan, customer: int, neighbour: int, allowance: float) -> bool:
     one, two = at(plan, customer), at(plan, neighbour)
-    shift = _load_shift_price(plan, one.route, two.route, one.load)
+    shift = shift_price(plan, one.route, two.route, one.load)
     allowance += _removal_gain(plan, customer) - shift
     for tail in (neighbour, two.previous):
         if tail != customer and tail != one.previous and detour(plan, customer, tail) < allowance:
@@ -56,7 +55,7 @@ def _cross(plan: Plan, first: int, second: int, reverse: bool, allowance: float)
     if at(plan, first).route == at(plan, second).route:
         if not reverse or at(plan, first).next == second or at(plan, second).next == first:
             return False
-    elif plan.price * crossing_excess(plan, first, second, reverse) >= allowance:
+    elif crossing_price(plan, first, second, reverse) >= allowance:
         return False
     cross(plan, first, second, reverse)
     return True
@@ -96,7 +95,7 @@ def _swap(plan: Plan, customer: int, neighbour: int, allowance: float) -> bool:
     if one.route == two.route:
         return False
     allowance += _removal_gain(plan, customer) + _removal_gain(plan, neighbour)
-    allowance -= _load_shift_price(plan, one.route, two.route, one.load - two.load)
+    allowance -= shift_price(plan, one.route, two.route, one.load - two.load)
     if allowance <= 0:
         return False
     added, tail = _best_leg_around(plan, customer, neighbour)
@@ -126,21 +125,30 @@ def _try_pair(plan: Plan, customer: int, neighbour: int, allowance: float) -> bo
     )
 
 
+@kernel(forceinline=True)
+def _move_customer(plan: Plan, customer: int, neighbours: int, allowance: float) -> bool:
+    """Make one move with a near neighbour. Each is priced by an estimate, then judged exactly."""
+    limit = penalised_cost(plan) + allowance
+    plan.work += 30
+    for neighbour in plan.network.near[customer, :neighbours]:
+        plan.work += 20 + _PAIR_OFFERS * plan.network.offer_ticks
+        if _try_pair(plan, customer, int64(neighbour), allowance):
+            plan.absent_count = 0
+            if settle(plan, limit):
+                return True
+    return False
+
+
 @kernel
 def move_locally(slots: Slots) -> None:
-    """Do a burst of moves. Each is priced by an estimate, then made and judged exactly."""
+    """Do a burst of moves."""
     plan, run = slots.plan, slots.plan.run
     end, heat = burst_end(plan), temperature(plan)
     neighbours = int(between(4.0, 40.0, run.action.intensity))
-    adapt_price(plan)
-    while run.ticks < end and not charge(plan):
-        customer, allowance = next_seed(slots), heat * exponential(run)
-        plan.work += 30
-        for neighbour in plan.network.near[customer, :neighbours]:
-            limit = penalised_cost(plan) + allowance
-            plan.work += 20 + _PAIR_OFFERS * plan.network.offer_ticks
-            if _try_pair(plan, customer, int64(neighbour), allowance):
-                plan.absent_count = 0
-                if settle(plan, limit):
-                    note_if_best(slots)
-                    break
+    while run.ticks < end:
+        adapt_prices(plan)
+        for _ in range(steps_between_prices(plan)):
+            if _move_customer(plan, next_seed(slots), neighbours, heat * exponential(run)):
+                note_if_best(slots)
+            if charge(plan):
+                return

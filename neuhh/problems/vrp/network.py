@@ -13,6 +13,7 @@ class Network(Struct, fixed=True):
     """Read-only, so runs may share one."""
 
     customers: int
+    tiny: bool  # a run soon exhausts the instance, and ends before a schedule has moved
     file_nodes: Integers  # each node's number in the user's order
     # Distances come from the first of these three that is not empty. In a plane, a square root is
     # quicker than a matrix, whose rows miss the caches.
@@ -26,6 +27,7 @@ class Network(Struct, fixed=True):
     inbound: Reals  # the transpose of `matrix`
     demand: Reals  # whole numbers, so that sums are exact
     capacity: float
+    mean_demand: float
     equal_demands: bool
     timed: bool
     reversible: bool  # a route costs the same, and stays feasible, when driven backwards

@@ -12,7 +12,7 @@ import numpy as np
 from numba import int64, uint64
 
 from neuhh.problems.vrp.network import Network, distance
-from neuhh.search.arrays import Integers, Numbers
+from neuhh.search.arrays import Integers, Numbers, Reals
 from neuhh.search.compiling import kernel
 from neuhh.search.run import Run, spend
 from neuhh.search.structs import Struct
@@ -56,6 +56,7 @@ class Plan(Struct):
     gaps: Integers  # tails of the legs that removals left
     hosts: Integers  # routes whose depot legs are offered to every absent customer
     sequences: Integers  # two rows of scratch
+    tolls: Reals  # by route: the price of a unit of load when it is just full
     touched_count: int = 0
     absent_count: int = 0
     gap_count: int = 0
@@ -69,7 +70,10 @@ class Plan(Struct):
     saved_late_count: int = 0
     saved_length: float = 0.0
     saved_excess: float = 0.0
-    price: float = 0.0  # of a unit of excess
+    price: float = 0.0  # of a unit of excess; 0 while capacity is elastic
+    stiffness: float = 0.0  # how a toll rises with each unit of load; 0 unless capacity is elastic
+    strain: float = 0.0  # the elastic penalty added since the last commit
+    priced_at: int = 0  # in ticks
     until_blink: int = 0
     work: int = 0  # ticks not yet charged
 
@@ -101,6 +105,7 @@ def new_plan(run: Run, network: Network) -> Plan:
         gaps=np.zeros(2 * count, np.int64),
         hosts=np.zeros(count, np.int64),
         sequences=np.zeros((2, customers + 1), np.int64),
+        tolls=np.zeros(count),
         price=network.highest_price,
     )
 
@@ -155,7 +160,32 @@ def breaches(plan: Plan) -> int:
 @kernel(forceinline=True)
 def penalised_cost(plan: Plan) -> float:
     """Return what the search minimises."""
-    return plain_cost(plan) + plan.price * plan.excess + plan.network.breach_cost * breaches(plan)
+    overload = plan.price * plan.excess + plan.strain
+    return plain_cost(plan) + overload + plan.network.breach_cost * breaches(plan)
+
+
+@kernel(forceinline=True)
+def toll_at(plan: Plan, route: int, load: float) -> float:
+    """Return the price of one more unit on a route with this load, while capacity is elastic."""
+    return larger(plan.tolls[uint64(route)] + plan.stiffness * (load - plan.network.capacity), 0.0)
+
+
+@kernel(forceinline=True)
+def load_price(plan: Plan, route: int, added: float) -> float:
+    """Return the change in penalty from adding a load, perhaps negative, to a route."""
+    load, capacity = at(plan, route).load, plan.network.capacity
+    if plan.stiffness > 0:
+        before, after = toll_at(plan, route, load), toll_at(plan, route, load + added)
+        return (after * after - before * before) * (0.5 / plan.stiffness)
+    return plan.price * (larger(load + added, capacity) - larger(load, capacity))
+
+
+@kernel(forceinline=True)
+def shift_price(plan: Plan, source: int, target: int, load: float) -> float:
+    """Return the change in penalty from moving a load, perhaps negative, between routes."""
+    if source == target:
+        return 0.0
+    return load_price(plan, source, -load) + load_price(plan, target, load)
 
 
 @kernel(forceinline=True)
@@ -169,6 +199,8 @@ def _join(plan: Plan, tail: int, head: int) -> None:
 def _resize(plan: Plan, route: int, customers: int, load: float) -> None:
     record, capacity = edit(plan, route), plan.network.capacity
     plan.excess += larger(record.load + load, capacity) - larger(record.load, capacity)
+    if plan.stiffness > 0:
+        plan.strain += load_price(plan, route, load)
     plan.route_count += int(record.size + customers > 0) - int(record.size > 0)
     record.load += load
     record.size += customers
@@ -255,6 +287,7 @@ def open_route(plan: Plan) -> int:
     """Return an empty route."""
     route = plan.routes[plan.open_count]
     plan.open_count += 1
+    plan.tolls[route] = 0.0
     edit(plan, route)
     return route
 
@@ -307,7 +340,7 @@ def fill(plan: Plan, route: int, row: int, count: int) -> None:
 def _forget_edits(plan: Plan) -> None:
     plan.work += _JOURNAL_TICKS * plan.touched_count
     plan.touched_count = plan.gap_count = plan.host_count = 0
-    plan.open_count = plan.route_count
+    plan.open_count, plan.strain = plan.route_count, 0.0
 
 
 @kernel

@@ -10,7 +10,8 @@ _STRONG_OPERATORS = (
     Operator("eliminate", _ALL_DIALS[:3], own_acceptance=True),
     Operator("exchange", _ALL_DIALS[:3], uses_reference=True),
 )
-
+# Elastic, priced, then hard. A run with little room could not squeeze the excess out again.
+_STRICTNESS = Setting(0.0, 1.7, -0.25)
 
 _ARMS = (
     *(Arm(name, offset=offset) for name in ("strings", "splice") for offset in (-0.2, 0, 0.2)),
@@ -43,10 +44,7 @@ def _knobs(stride: float, population_step: float) -> tuple[Knob, ...]:
 
 def _strong(
     cooling: Setting,
-    strictness: Setting,
-    size: float,
     splice: float,
-    local: float,
     population: Setting,
     knobs: tuple[Knob, ...],
     selectors: dict[str, dict[str, float]],
@@ -56,7 +54,7 @@ def _strong(
         "population": population,
         "strings.weight": 1.0,
         "splice.weight": splice,
-        "local.weight": local,
+        "local.weight": 0.5,
         "local.intensity": 0.4,
         "eliminate.weight": Setting(1.0, -1.0),
         "eliminate.intensity": 0.5,
@@ -66,9 +64,13 @@ def _strong(
         "exchange.length": 0.5,
         "reference.other": 1.0,
     }
-    table |= {f"{name}.intensity": size for name in _RUINS}
+    table |= {f"{name}.intensity": 0.46 for name in _RUINS}
     for name in _ANNEALERS:
-        table |= {f"{name}.tolerance": cooling, f"{name}.memory": strictness, f"{name}.length": 0.3}
+        table |= {
+            f"{name}.tolerance": cooling,
+            f"{name}.memory": _STRICTNESS,
+            f"{name}.length": 0.3,
+        }
     table |= dict.fromkeys(("cluster.weight", "exchange.weight"), -0.15)
     return Pool(
         "strong",
@@ -82,13 +84,10 @@ def _strong(
 
 
 _WITHOUT_WINDOWS = _strong(
-    Setting(0.76, 0.36, 0.05),
-    Setting(0.7, 1.1),
-    0.48,
+    cooling=Setting(0.71, 0.34, 0.05),
     splice=0.25,
-    local=0.25,
     # The routes' layout freezes early, so with time to spare several solutions race.
-    population=Setting(0.25, -0.7, 1.1),
+    population=Setting(0.0, -0.7, 0.9),
     knobs=_knobs(1.0, 1.3),
     selectors={
         "dmab": {"scale": 1.8, "threshold": 65.0, "forgetting": 0.16},
@@ -97,11 +96,8 @@ _WITHOUT_WINDOWS = _strong(
     },
 )
 _WITH_WINDOWS = _strong(
-    Setting(0.84, 0.42, 0.05),
-    Setting(0.45, 0.85),
-    0.58,
+    cooling=Setting(0.82, 0.42, 0.05),
     splice=0.6,
-    local=0.8,
     population=Setting(-0.2, -0.2),  # well below the point at which a stray link would add one
     knobs=_knobs(2.2, 0.3),
     selectors={

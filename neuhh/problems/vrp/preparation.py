@@ -19,6 +19,7 @@ MOST_TABULATED = 2500  # nodes; beyond this, distances are computed when needed
 # For each rounding that the kernels do themselves: floor(distance * scale + nudge) * unit.
 GRIDS = {EXACT: (0.0, 0.0, 1.0), NEAREST: (1.0, 0.5, 1.0), TENTHS: (10.0, 1e-9, 0.1)}
 
+_TINY = 12  # customers
 _NEIGHBOURS, _TIMED_NEIGHBOURS = 48, 80
 _WAIT_SHARE = 0.1
 _SAVINGS_NEIGHBOURS = 24
@@ -163,6 +164,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     radial = float(np.mean(out + back)) * instance.fewest_routes / customers
     return Network(
         customers=customers,
+        tiny=customers <= _TINY,
         file_nodes=order,
         plane=distances.points[:, : 2 * planar].ravel(),
         grid_scale=scale,
@@ -173,6 +175,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         measure=bind(_measure, places, types.float64, 2),
         demand=demand,
         capacity=capacity,
+        mean_demand=float(demand[:customers].mean()),
         equal_demands=bool(np.ptp(demand[:customers]) == 0),
         timed=instance.timed or always_timed,
         reversible=reversible,

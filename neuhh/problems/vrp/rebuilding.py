@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from neuhh.problems.vrp.annealing import adapt_price, burst_end, next_seed, temperature
-from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_excess
+from neuhh.problems.vrp.annealing import burst_end, next_seed, temperature
+from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_price
 from neuhh.problems.vrp.insertion import recreate
+from neuhh.problems.vrp.overloading import adapt_prices, steps_between_prices
 from neuhh.problems.vrp.plan import Plan, at, charge, open_route, penalised_cost, settle
 from neuhh.problems.vrp.ruins import add_passing_hosts, remove_cluster, remove_strings
 from neuhh.problems.vrp.slots import Slots, note_if_best
@@ -16,6 +17,7 @@ STRINGS, SPLICE, CLUSTER = range(3)
 
 # Insertion alone seldom opens a route, and with windows more routes are often shorter.
 _SPLIT_SHARE, _TIMED_SPLIT_SHARE = 0.05, 0.35
+_SPLICE_PENALTY = 2.0  # in usual legs; reinsertion seldom wins more back
 _STEP_TICKS = 90
 
 
@@ -34,11 +36,12 @@ def _splice(plan: Plan) -> None:
     same_route = at(plan, first).route == at(plan, second).route
     plain = np.inf if same_route else crossing_delta(plan, first, second, False)
     turned = crossing_delta(plan, first, second, True) if plan.network.reversible else np.inf
+    affordable = _SPLICE_PENALTY * plan.network.usual_leg
     plan.work += 40
     for reverse in (turned < plain, turned >= plain):
         if first == second or (turned if reverse else plain) == np.inf:
             return
-        if same_route or crossing_excess(plan, first, second, reverse) <= 0:
+        if same_route or crossing_price(plan, first, second, reverse) <= affordable:
             heads = at(plan, first).next, at(plan, second).next
             cross(plan, first, second, reverse)
             if reverse:
@@ -76,8 +79,8 @@ def anneal(slots: Slots, ruin: int) -> None:
     plan, run = slots.plan, slots.plan.run
     end, heat, mean_removed = burst_end(plan), temperature(plan), ruin_size(plan)
     while run.ticks < end:
-        adapt_price(plan)
-        for _ in range(max(32, plan.route_count // 2)):
+        adapt_prices(plan)
+        for _ in range(steps_between_prices(plan)):
             if rebuild(plan, ruin, next_seed(slots), mean_removed, heat * exponential(run)):
                 note_if_best(slots)
             if charge(plan):

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from neuhh.problems.vrp.plan import Plan, breaches, charge, penalised_cost, plain_cost
+from neuhh.problems.vrp.overloading import elastic_penalty
+from neuhh.problems.vrp.plan import Plan, at, breaches, charge, penalised_cost, plain_cost
 from neuhh.problems.vrp.storing import load, store
-from neuhh.search.arrays import Integers
+from neuhh.search.arrays import Integers, Reals
 from neuhh.search.compiling import kernel
 from neuhh.search.run import record_best, spend
 from neuhh.search.structs import Struct
@@ -15,6 +16,7 @@ _LAST_DIGITS = 1e-12
 class Slots(Struct):
     plan: Plan
     links: Integers  # by slot: each customer's successor, and its predecessor
+    tolls: Reals  # by slot: each route's toll, under its first customer
     trial: Plan  # a solution with one route fewer, and some customers still absent
     waiting: Integers  # those customers
     absences: Integers  # how often each customer has been left out of the trial
@@ -23,13 +25,17 @@ class Slots(Struct):
     waiting_count: int = 0
     cursor: int = 0  # the last seed
     best_stored_at: int = 0  # in ticks
+    salvaged_at: int = 0  # in ticks
 
 
 @kernel
 def take(slots: Slots, slot: int) -> None:
     """Load a slot into the plan, unless it is there already."""
+    plan = slots.plan
     if slots.loaded != slot:
-        load(slots.plan, slots.links[slot])
+        load(plan, slots.links[slot])
+        for route in plan.routes[: plan.open_count]:
+            plan.tolls[route] = slots.tolls[slot, at(plan, route).next]
 
 
 @kernel
@@ -40,13 +46,15 @@ def put(slots: Slots, slot: int) -> float:
     """
     plan, network = slots.plan, slots.plan.network
     store(plan, slots.links[slot])
+    for route in plan.routes[: plan.open_count]:
+        slots.tolls[slot, at(plan, route).next] = plan.tolls[route]
     slots.loaded = slot
     charge(plan)
     best = plan.run.best_cost
     if breaches(plan) == 0 and plan.excess == 0:
         return plain_cost(plan)
     if breaches(plan) == 0 and best < network.breach_cost:
-        return max(penalised_cost(plan), np.nextafter(best, np.inf))
+        return max(penalised_cost(plan) + elastic_penalty(plan), np.nextafter(best, np.inf))
     faults = 1 + breaches(plan) + plan.excess / network.capacity
     return plain_cost(plan) + network.breach_cost * faults
 

@@ -8,6 +8,7 @@ from neuhh.problems.vrp.insertion import recreate
 from neuhh.problems.vrp.local_moves import move_locally
 from neuhh.problems.vrp.plan import commit
 from neuhh.problems.vrp.rebuilding import CLUSTER, anneal
+from neuhh.problems.vrp.salvage import is_salvage_due, salvage
 from neuhh.problems.vrp.savings import build_by_savings
 from neuhh.problems.vrp.slots import Slots, put, take
 from neuhh.search.compiling import kernel
@@ -41,4 +42,7 @@ def apply(slots: Slots, slot: int) -> float:
         anneal(slots, operator)
     elif can_gain(plan):
         eliminate(slots, slot)
-    return put(slots, slot)
+    cost = put(slots, slot)
+    if is_salvage_due(slots):
+        salvage(slots)
+    return cost

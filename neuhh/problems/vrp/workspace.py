@@ -15,7 +15,6 @@ from neuhh.search.pool import Pool
 from neuhh.search.problem import Workspace
 from neuhh.search.run import NEVER, Run
 
-_TINY = 12  # customers
 _PATIENCE_TICKS = 15_000  # times the cube of the customers
 _SETUP_TICKS_PER_CUSTOMER = 20_000  # twice that with windows
 
@@ -54,6 +53,7 @@ def new_workspace(run: Run, pool: Pool, count: int, network: Network) -> Workspa
     slots = Slots(
         plan=new_plan(run, network),
         links=np.full((count, 2, customers), customers, np.int32),
+        tolls=np.zeros((count, customers)),
         trial=new_plan(run, network),
         waiting=np.zeros(customers, np.int64),
         absences=np.zeros(customers, np.int64),
@@ -69,5 +69,5 @@ def new_workspace(run: Run, pool: Pool, count: int, network: Network) -> Workspa
         store=partial(_store, slots),
         fetch=partial(_fetch, slots),
         setup_ticks=_SETUP_TICKS_PER_CUSTOMER * customers * (1 + network.timed),
-        patience=_PATIENCE_TICKS * (customers + 1) ** 3 if customers <= _TINY else NEVER,
+        patience=_PATIENCE_TICKS * (customers + 1) ** 3 if network.tiny else NEVER,
     )
