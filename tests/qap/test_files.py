@@ -1,7 +1,9 @@
+import io
 import re
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import neuhh
 from neuhh.problems.catalogue import built_in
@@ -116,3 +118,13 @@ def test_two_csv_matrices_give_a_layout_by_name(folder, saved):
 def test_a_solution_that_is_no_permutation_is_refused(folder):
     (folder / "bad.sln").write_text("12 5\n1 2 3 4 5 6 7 8 9 10 11 11\n")
     assert "location 12 is missing" in refusal("check tai12a bad.sln")
+
+
+@pytest.mark.parametrize("spread", [1, 50])
+def test_the_picture_of_a_large_layout_counts_every_pair(spread):
+    flows, distances = np.random.default_rng(0).integers(spread, size=(2, 250, 250))
+    figure = Figure()
+    neuhh.QAP(flows, distances).draw(list(range(250)), figure.subplots())
+    figure.savefig(io.BytesIO())
+    (cells,) = figure.axes[0].collections
+    assert cells.get_array().sum() == 250 * 249
