@@ -6,10 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from statistics import median
 
+import numpy as np
+
 import neuhh
-from benchmarks.timers import command_environment
+from benchmarks.timers import command_environment, timed
 
 FAMILIES = {"QAP": ("tai-b", 100), "TSP": ("uniform", 1000), "VRP": ("x", 300)}
 _RUN_SECONDS = 0.1
@@ -49,13 +52,23 @@ def _loop_share() -> float:
     return empty.seconds / actions(empty) * actions(real) / real.seconds
 
 
-def _training_speed_up() -> float:
-    seconds = []
-    for jobs in 1, 1, 2:  # the first loads the kernels
-        started = time.perf_counter()
-        neuhh.train("tai60a", generations=2 if seconds else 1, jobs=jobs)
-        seconds.append(time.perf_counter() - started)
-    return seconds[1] / seconds[2]
+def _speed_ups() -> tuple[float, float]:
+    """Return what a second core gains in training, and in two plain runs: the machine's limit.
+
+    The timings take turns, since a shared machine's speed drifts.
+    """
+    calls = (
+        partial(neuhh.train, "tai60a", generations=1),
+        partial(neuhh.compare, "tai60a", effort=2e6, runs=2),
+    )
+    for call in calls:
+        call(jobs=2)  # loads the kernels
+    seconds = sum(
+        np.array([[timed(partial(call, jobs=jobs))[1] for jobs in (1, 2)] for call in calls])
+        for _ in range(3)
+    )
+    training, plain = seconds[:, 0] / seconds[:, 1]
+    return training, plain
 
 
 def main() -> None:
@@ -74,7 +87,8 @@ def main() -> None:
         )
     print(f"Share of a QAP run outside the operators: at most {100 * _loop_share():.1f}%")
     if options.training:
-        print(f"Training on 2 cores against 1: {_training_speed_up():.2f} times")
+        training, plain = _speed_ups()
+        print(f"2 cores against 1: {training:.2f} times in training, {plain:.2f} in two plain runs")
 
 
 if __name__ == "__main__":
