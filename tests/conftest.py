@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 KERNEL_TESTS = (
     "operators",
+    "overloading",
     "mangled",
     "test_loop",
     "canary",

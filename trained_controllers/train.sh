@@ -16,7 +16,7 @@ small_qaps() { generated {tai-a,tai-b,grid}:70 {tai-a,tai-b,grid}:90 {tai-a,tai-
 qaps() { generated {tai-a,tai-b,grid}:{60,100,130,80,150,90}; }
 tsps() { generated {uniform,drilling,uniform,clustered}:{12000,2000,6000,16000,8000}; }
 cvrps() { generated x:{,,,,,}{120,450,200,700,300,160}; }
-vrptws() { generated solomon:{,,,,}{300,1000,600,1200,400,800}; }
+vrptws() { generated solomon:{,,,,}{150,600,300,1000,200,400}; }
 
 for name in "$@"; do
     case $name in
@@ -29,7 +29,7 @@ for name in "$@"; do
         ;;
     tsp) options=($(tsps) --generations 11 --run-time 0.9 --population 32) ;;
     cvrp) options=($(cvrps) --generations 7 --run-time 0.8) ;;
-    vrptw) options=($(vrptws) --generations 10 --run-time 0.8) ;;
+    vrptw) options=($(vrptws) --generations 8 --run-time 0.8) ;;
     qap-constants) options=($(small_qaps) --generations 16 --run-time 0.16 --inputs one) ;;
     tsp-constants) options=($(tsps) --generations 4 --run-time 0.9 --population 24 --inputs one) ;;
     cvrp-constants) options=($(cvrps) --generations 3 --run-time 0.8 --population 24 --inputs one) ;;

@@ -25,17 +25,16 @@ def _each(operators: tuple[str, ...], part: str) -> tuple[str, ...]:
     return tuple(f"{name}.{part}" for name in operators)
 
 
-def _knobs(stride: float, population_step: float) -> tuple[Knob, ...]:
-    """Return the knobs. The noisier the runs, the longer the `stride` that selection can see."""
+def _knobs(population_step: float) -> tuple[Knob, ...]:
     return (
         # The annealing operators take turns on one solution, so the hottest sets the heat of all.
-        Knob(0.3 * stride, _each(_ANNEALERS, "tolerance")),
-        Knob(0.8 * stride, _each(_ANNEALERS, "memory")),
+        Knob(0.3, _each(_ANNEALERS, "tolerance")),
+        Knob(0.8, _each(_ANNEALERS, "memory")),
         Knob(0.4, _each(_ANNEALERS, "length")),
-        Knob(0.7 * stride, _each(_RUINS, "intensity")),
-        Knob(1.5 * stride, ("splice.weight",)),
-        Knob(stride, ("local.weight",)),
-        Knob(stride, ("local.intensity",)),
+        Knob(0.7, _each(_RUINS, "intensity")),
+        Knob(1.5, ("splice.weight",)),
+        Knob(1.0, ("local.weight",)),
+        Knob(1.0, ("local.intensity",)),
         Knob(population_step, ("population",)),
         # Elimination is idle on most instances, where selection cannot keep it from drifting.
         *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
@@ -44,7 +43,9 @@ def _knobs(stride: float, population_step: float) -> tuple[Knob, ...]:
 
 def _strong(
     cooling: Setting,
+    size: float,
     splice: float,
+    local: float,
     population: Setting,
     knobs: tuple[Knob, ...],
     selectors: dict[str, dict[str, float]],
@@ -54,7 +55,7 @@ def _strong(
         "population": population,
         "strings.weight": 1.0,
         "splice.weight": splice,
-        "local.weight": 0.5,
+        "local.weight": local,
         "local.intensity": 0.4,
         "eliminate.weight": Setting(1.0, -1.0),
         "eliminate.intensity": 0.5,
@@ -64,7 +65,7 @@ def _strong(
         "exchange.length": 0.5,
         "reference.other": 1.0,
     }
-    table |= {f"{name}.intensity": 0.46 for name in _RUINS}
+    table |= {f"{name}.intensity": size for name in _RUINS}
     for name in _ANNEALERS:
         table |= {
             f"{name}.tolerance": cooling,
@@ -85,25 +86,29 @@ def _strong(
 
 _WITHOUT_WINDOWS = _strong(
     cooling=Setting(0.71, 0.34, 0.05),
+    size=0.46,
     splice=0.25,
+    local=0.5,
     # The routes' layout freezes early, so with time to spare several solutions race.
     population=Setting(0.0, -0.7, 0.9),
-    knobs=_knobs(1.0, 1.3),
+    knobs=_knobs(1.3),
     selectors={
-        "dmab": {"scale": 1.8, "threshold": 65.0, "forgetting": 0.16},
-        "frrmab": {"scale": 2.4, "window": 120, "forgetting": 0.069},
-        "dqn": {"epsilon": 0.2, "discount": 0.089, "learning_rate": 0.096, "forgetting": 0.36},
+        "dmab": {"scale": 8.6, "threshold": 30.0, "forgetting": 0.17},
+        "frrmab": {"scale": 8.0, "window": 41, "forgetting": 0.041},
+        "dqn": {"epsilon": 0.25, "discount": 0.14, "learning_rate": 0.048, "forgetting": 0.17},
     },
 )
 _WITH_WINDOWS = _strong(
-    cooling=Setting(0.82, 0.42, 0.05),
-    splice=0.6,
+    cooling=Setting(0.8, 0.42, 0.05),
+    size=0.53,
+    splice=0.55,
+    local=0.4,
     population=Setting(-0.2, -0.2),  # well below the point at which a stray link would add one
-    knobs=_knobs(2.2, 0.3),
+    knobs=_knobs(0.3),
     selectors={
-        "dmab": {"scale": 3.7, "threshold": 39.0, "forgetting": 0.34},
-        "frrmab": {"scale": 1.7, "window": 410, "forgetting": 0.83},
-        "dqn": {"epsilon": 0.89, "discount": 0.25, "learning_rate": 0.014, "forgetting": 0.047},
+        "dmab": {"scale": 19.0, "threshold": 51.0, "forgetting": 0.41},
+        "frrmab": {"scale": 12.0, "window": 540, "forgetting": 0.27},
+        "dqn": {"epsilon": 0.81, "discount": 0.36, "learning_rate": 0.012, "forgetting": 0.058},
     },
 )
 
