@@ -32,7 +32,7 @@ SUITES = {
         "tsp usa13509 d18512 --time 10 --seeds 1 --peers LKH",
         "tsp pla85900 --time 60 --seeds 2 --no-peers --methods tsp,static",
         "vrp --seeds 1",
-        f"vrp --no-peers {_WITH_STATIC}",
+        f"vrp --no-peers --seeds 6 {_WITH_STATIC}",
         f"vrp --windows --seeds 1 {_WITH_STATIC}",
         f"vrp --windows --no-peers {_WITH_STATIC}",
     ],
@@ -47,7 +47,7 @@ SUITES = {
         f"qap --seeds 5 {_against_all('qap')}",
         f"tsp {_LARGE_TSP} --seeds 8 {_against_all('tsp')}",
         f"vrp --seeds 5 {_against_all('cvrp')}",
-        f"vrp --windows --no-peers --time 2 --seeds 8 --methods vrptw,{_RIVALS}",
+        f"vrp --windows --no-peers --time 2 --seeds 5 --methods vrptw,{_RIVALS}",
         *(
             f"{three} --no-peers --time {seconds} --seeds {seeds} --methods {name},static"
             for seconds, seeds in ((0.2, 10), (20, 2))
