@@ -87,6 +87,6 @@ def test_hard_capacity_takes_the_excess_out_again():
 
 def test_a_run_that_ends_while_elastic_still_improves_on_its_start():
     always = Static({"population": 0, **{f"{name}.memory": 0.2 for name in ANNEALERS}})
-    result = run_search(far_from_the_depot(600), always, Budget(effort=600_000), 1)
+    result = run_search(far_from_the_depot(300), always, Budget(effort=1_300_000), 1)
     assert result.feasible
-    assert result.cost < 0.995 * result.trace[0][2]
+    assert result.cost < 0.99 * result.trace[0][2]
