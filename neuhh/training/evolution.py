@@ -4,10 +4,7 @@ Each step rebuilds neat-python's objects from that data, so a resumed training c
 an unbroken one.
 """
 
-import random
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -20,6 +17,7 @@ from neuhh.policies.controller.network import HIDDEN, Link
 from neuhh.shapes import Number
 from neuhh.training.genome import Genome
 from neuhh.training.neat_setup import ONE_SPECIES, neat_config
+from neuhh.training.seeding import seeded
 from neuhh.training.wiring import Wiring
 
 # A genome is (key, hidden nodes, genes); a gene is (source, target, weight, enabled, innovation).
@@ -39,19 +37,6 @@ State = dict[str, Any]
 
 _GENOMES_PER_SPECIES = 48  # a smaller species is swamped by noise
 _THRESHOLD_STEP = 1.1
-_global_random = threading.Lock()
-
-
-@contextmanager
-def _seeded(seed: int, generation: int) -> Iterator[None]:
-    """Lend neat-python the global generator, and hand it back to the caller as it was."""
-    with _global_random:
-        callers = random.getstate()
-        random.seed(f"{seed}/{generation}")
-        try:
-            yield
-        finally:
-            random.setstate(callers)
 
 
 def thaw_genome(plain: Any, config: Any) -> Genome:
@@ -137,7 +122,7 @@ def first_generation(wiring: Wiring, size: int, start: Sequence[Link], seed: int
         "innovation": len(genes),
     }
     config = neat_config(wiring, size, 1.0 if size >= 2 * _GENOMES_PER_SPECIES else ONE_SPECIES)
-    with _seeded(seed, -1):
+    with seeded(seed, -1):
         population = _thaw(state, config)
         for genome in list(population.population.values())[1:]:
             genome.mutate(config.genome_config)
@@ -153,7 +138,7 @@ def next_generation(state: State, wiring: Wiring, fitness: Sequence[float], seed
             genome.fitness = value
 
     config = neat_config(wiring, len(state["genomes"]), state["threshold"])
-    with _seeded(seed, state["generation"]):
+    with seeded(seed, state["generation"]):
         population = _thaw(state, config)
         population.run(assign, 1)
         return _freeze(population)

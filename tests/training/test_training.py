@@ -12,7 +12,7 @@ import neuhh
 from neuhh.policies.controller.network import Link
 from neuhh.study.jobs import Workers
 from neuhh.training import evolution
-from neuhh.training.genome import mean_links
+from neuhh.training.genome import Genome, mean_links
 from neuhh.training.racing import Track, per_cent_above, race, trials
 from neuhh.training.settings import Settings
 from neuhh.training.validation import Margin, validate
@@ -101,6 +101,17 @@ def test_a_timed_training_ends_and_leaves_the_global_generator_alone():
     assert random.getstate() == state
     assert "static" in controller.training["verdict"]
     assert neuhh.solve("tai20a", controller, effort=100).usage.keys() >= {"guided_insert"}
+
+
+def test_draws_from_the_global_generator_during_breeding_change_nothing(monkeypatch):
+    undisturbed, mutate = neuhh.train("tai30b", generations=3, **QUICKLY), Genome.mutate
+
+    def mutate_while_another_thread_draws(genome, config):
+        random.random()
+        mutate(genome, config)
+
+    monkeypatch.setattr(Genome, "mutate", mutate_while_another_thread_draws)
+    assert neuhh.train("tai30b", generations=3, **QUICKLY) == undisturbed
 
 
 @pytest.mark.parametrize("size", [4, 100])
