@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from statistics import median
 
@@ -20,10 +19,9 @@ _RUN_SECONDS = 0.1
 
 def _command_seconds(*words: str, folder: str) -> float:
     environment = command_environment() | {"NEUHH_CACHE": f"{folder}/cache"}
-    started = time.perf_counter()
     command = [sys.executable, "-m", "neuhh", *words]
-    subprocess.run(command, env=environment, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - started
+    run = partial(subprocess.run, env=environment, cwd=folder, check=True, capture_output=True)
+    return timed(lambda: run(command))[1]
 
 
 def _row(kind: str) -> str:
