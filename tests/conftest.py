@@ -18,6 +18,8 @@ settings.load_profile("seeded")
 KERNEL_TESTS = (
     "operators",
     "overloading",
+    "drafting",
+    "regions",
     "mangled",
     "test_loop",
     "canary",

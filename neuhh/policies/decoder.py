@@ -13,8 +13,8 @@ from neuhh.search.randomness import uniform
 from neuhh.search.run import REST, spend
 from neuhh.search.structs import Struct
 
-# Settings lie in one vector: the population, the references, then five for each operator.
-_POPULATION, _FIRST_REFERENCE = 0, 1
+# Settings lie in one vector: the population, the pace, the references, then five for each operator.
+_POPULATION, _PACE, _FIRST_REFERENCE = range(3)
 _REFERENCE_COUNT = len(REFERENCES)
 _FIRST_OPERATOR = _FIRST_REFERENCE + _REFERENCE_COUNT
 _PER_OPERATOR = 1 + len(DIALS)
@@ -32,7 +32,7 @@ class Decoder(Struct):
 
 def setting_positions(pool: Pool) -> dict[str, int]:
     """Return where each named setting lies in a decoder's vectors."""
-    names = ["population", *(f"reference.{name}" for name in REFERENCES)]
+    names = ["population", "pace", *(f"reference.{name}" for name in REFERENCES)]
     for operator in pool.operators:
         names += [f"{operator.name}.{part}" for part in ("weight", *DIALS)]
     return {name: position for position, name in enumerate(names)}
@@ -67,10 +67,15 @@ def new_decoder(situation: Situation, table: Table, adjusted: Iterable[str] = ()
     )
 
 
+@kernel(forceinline=True)
+def _value_at(decoder: Decoder, position: int, moment: float) -> float:
+    return decoder.start[position] + decoder.slope[position] * moment + decoder.offset[position]
+
+
 @kernel
 def _setting(decoder: Decoder, position: int) -> float:
     progress = decoder.population.run.progress
-    return decoder.start[position] + decoder.slope[position] * progress + decoder.offset[position]
+    return _value_at(decoder, position, progress * max(_value_at(decoder, _PACE, progress), 1.0))
 
 
 @kernel

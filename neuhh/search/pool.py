@@ -25,6 +25,8 @@ Table = Mapping[str, float | Setting]
 
 - `population`: `Pool.population` raised to this power is how many of the best solutions work.
   The others rest.
+- `pace`: above 1, the other settings move this many times faster, and go on past their `end`. A
+  pool has it only if its `static` sets it.
 - `<operator>.weight`: the operator is drawn in proportion to this; below 0 counts as 0.
 - `<operator>.<dial>`: the dial's value, held within [0, 1].
 - `reference.<name>`: drawn in proportion to its size; a negative one is moved away from.
@@ -79,6 +81,7 @@ class Pool:
     def setting_names(self) -> list[str]:
         """Return the name of every setting that has an effect in this pool."""
         names = ["population"] if self.population > 1 else []
+        names += ["pace"] if "pace" in self.static else []
         for operator in self.operators:
             names += [f"{operator.name}.{part}" for part in ("weight", *operator.dials)]
         if any(operator.uses_reference for operator in self.operators):

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from numba import types
 
-from neuhh.problems.qap.lanes import least, load
 from neuhh.search.callbacks import bind, evaluate
 from neuhh.search.compiling import kernel
+from neuhh.search.lanes import least, load
 from neuhh.search.structs import Struct
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from neuhh.problems.qap.lanes import LANES, aligned_zeros, load, repeat, store
 from neuhh.problems.qap.matrices import Matrices
 from neuhh.search.arrays import Integers, Numbers
 from neuhh.search.compiling import kernel
+from neuhh.search.lanes import LANES, aligned_zeros, load, repeat, store
 from neuhh.search.run import Run, spend
 from neuhh.search.structs import Struct
 

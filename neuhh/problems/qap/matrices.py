@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuhh.problems.qap.lanes import aligned_zeros, padded
 from neuhh.search.arrays import Numbers
+from neuhh.search.lanes import aligned_zeros, padded
 
 # A forbidden swap's delta carries a penalty of twice the bound, and must still fit.
 _INT32_DELTA_LIMIT = (2**31 - 1) // 3 - 2

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from neuhh.problems.qap.board import Board, copy_sites, swap
-from neuhh.problems.qap.lanes import (
+from neuhh.search.arrays import Integers, Numbers
+from neuhh.search.compiling import kernel
+from neuhh.search.lanes import (
     LANES,
     aligned_zeros,
     gather,
@@ -17,8 +19,6 @@ from neuhh.problems.qap.lanes import (
     splice,
     store,
 )
-from neuhh.search.arrays import Integers, Numbers
-from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below
 from neuhh.search.run import spend
 from neuhh.search.structs import Struct

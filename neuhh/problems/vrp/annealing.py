@@ -1,37 +1,60 @@
-"""What every annealing burst shares: its length, temperature and seeds."""
+"""Simulated annealing with one kind of step."""
 
-import math
-
-from numba import int64
-
-from neuhh.problems.vrp.plan import Plan
-from neuhh.problems.vrp.slots import Slots
+from neuhh.problems.vrp.dials import burst_end, ruin_size, temperature
+from neuhh.problems.vrp.drafting.rebuilding import redraft
+from neuhh.problems.vrp.drafting.tape import is_full
+from neuhh.problems.vrp.local_moves import move_customer
+from neuhh.problems.vrp.overloading import adapt_prices, steps_between_prices
+from neuhh.problems.vrp.plan import charge
+from neuhh.problems.vrp.rebuilding import CLUSTER, SPLICE, rebuild
+from neuhh.problems.vrp.sites import Site, next_seed, start_drafting, stop_drafting
+from neuhh.problems.vrp.slots import Slots, is_new_best, note_if_best
 from neuhh.search.compiling import kernel
-from neuhh.search.randomness import below
+from neuhh.search.randomness import exponential
 from neuhh.search.run import between
 
-_SEED_STRIDE = 5
+LOCAL = CLUSTER + 1
+
+_ROLL_UP_PAUSE = 100  # ticks for each customer
 
 
 @kernel
-def burst_end(plan: Plan) -> int:
-    """Return the ticks at which a burst ends. It outlasts the loading and storing of a slot."""
-    shortest = max(5e4, 100.0 * plan.network.customers)
-    return plan.run.ticks + int(shortest * between(1.0, 100.0, plan.run.action.length))
+def anneal_batch(
+    slots: Slots, site: Site, operator: int, size: float, heat: float, strictness: float
+) -> None:
+    """Renew the prices of loads and do a few steps, of `size` removed customers or neighbours."""
+    plan, run = site.plan, site.plan.run
+    adapt_prices(plan, strictness)
+    for _ in range(steps_between_prices(plan)):
+        seed, allowance = next_seed(site), heat * exponential(run)
+        if site.drafting:
+            changed = redraft(site.draft, operator == SPLICE, seed, size, allowance)
+        elif operator == LOCAL:
+            changed = move_customer(plan, seed, int(size), allowance)
+        else:
+            changed = rebuild(plan, operator, seed, size, allowance)
+        if changed and site.drafting:
+            rested = run.ticks - slots.best_stored_at > _ROLL_UP_PAUSE * plan.customers
+            if is_full(site.draft.tape) or (site.whole and rested and is_new_best(slots)):
+                stop_drafting(site)
+                if site.whole:
+                    note_if_best(slots)
+                start_drafting(site)
+        elif changed and site.whole:
+            note_if_best(slots)
+        if charge(plan):
+            return
 
 
-@kernel
-def temperature(plan: Plan) -> float:
-    """Return the mean worsening that the `tolerance` dial allows; at 0, none."""
-    dial = plan.run.action.tolerance
-    mean_leg = plan.length / (plan.network.customers + plan.route_count)
-    unit = math.sqrt(plan.network.spacing * max(mean_leg, 0.0))
-    return unit * between(1e-3, 10.0, dial) if dial > 0 else 0.0
-
-
-@kernel(forceinline=True)
-def next_seed(slots: Slots) -> int:
-    """Step through the customers. Their numbers follow the map, so the caches stay warm."""
-    stride = 1 + below(slots.plan.run, int64(_SEED_STRIDE))
-    slots.cursor = (slots.cursor + stride) % slots.plan.network.customers
-    return slots.cursor
+@kernel(inline="always")
+def anneal(slots: Slots, operator: int) -> None:
+    """Do a burst on the whole solution, as the dials say."""
+    plan, run, action = slots.plan, slots.plan.run, slots.plan.run.action
+    end, heat = burst_end(plan), temperature(plan, action.tolerance)
+    size = between(4.0, 40.0, action.intensity) if operator == LOCAL else ruin_size(plan)
+    slots.last_tolerance = action.tolerance
+    if operator < CLUSTER:
+        start_drafting(slots.whole)
+    while run.ticks < end and not run.stopped:
+        anneal_batch(slots, slots.whole, operator, size, heat, action.memory)
+    stop_drafting(slots.whole)

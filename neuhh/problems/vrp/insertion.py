@@ -104,7 +104,7 @@ def cheapest_leg(plan: Plan, customer: int, least: float, lowest_toll: float) ->
 @kernel(forceinline=True)
 def _opening_cost(plan: Plan) -> float:
     network = plan.network
-    return network.vehicle_cost + network.breach_cost * (plan.route_count >= network.vehicles)
+    return network.vehicle_cost + network.breach_cost * (plan.route_count >= plan.vehicles)
 
 
 @kernel(forceinline=True)

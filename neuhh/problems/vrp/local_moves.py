@@ -1,27 +1,21 @@
-"""Granular local search, annealed: relocate, swap, 2-opt, 2-opt* and SWAP* among neighbours."""
+"""Granular local search: relocate, swap, 2-opt, 2-opt* and SWAP* among neighbours."""
 
 import numpy as np
 from numba import boolean, int64
 
-from neuhh.problems.vrp.annealing import burst_end, next_seed, temperature
 from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_price
 from neuhh.problems.vrp.insertion import detour
 from neuhh.problems.vrp.network import distance
-from neuhh.problems.vrp.overloading import adapt_prices, steps_between_prices
 from neuhh.problems.vrp.plan import (
     Plan,
     at,
-    charge,
     insert,
     penalised_cost,
     remove,
     settle,
     shift_price,
 )
-from neuhh.problems.vrp.slots import Slots, note_if_best
 from neuhh.search.compiling import kernel
-from neuhh.search.randomness import exponential
-from neuhh.search.run import between
 
 _SWAP_REACH = 3  # SWAP* tries this many legs on either side of the place that it frees
 _PAIR_OFFERS = 9
@@ -125,8 +119,8 @@ def _try_pair(plan: Plan, customer: int, neighbour: int, allowance: float) -> bo
     )
 
 
-@kernel(forceinline=True)
-def _move_customer(plan: Plan, customer: int, neighbours: int, allowance: float) -> bool:
+@kernel
+def move_customer(plan: Plan, customer: int, neighbours: int, allowance: float) -> bool:
     """Make one move with a near neighbour. Each is priced by an estimate, then judged exactly."""
     limit = penalised_cost(plan) + allowance
     plan.work += 30
@@ -137,18 +131,3 @@ def _move_customer(plan: Plan, customer: int, neighbours: int, allowance: float)
             if settle(plan, limit):
                 return True
     return False
-
-
-@kernel
-def move_locally(slots: Slots) -> None:
-    """Do a burst of moves."""
-    plan, run = slots.plan, slots.plan.run
-    end, heat = burst_end(plan), temperature(plan)
-    neighbours = int(between(4.0, 40.0, run.action.intensity))
-    while run.ticks < end:
-        adapt_prices(plan)
-        for _ in range(steps_between_prices(plan)):
-            if _move_customer(plan, next_seed(slots), neighbours, heat * exponential(run)):
-                note_if_best(slots)
-            if charge(plan):
-                return

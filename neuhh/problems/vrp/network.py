@@ -3,6 +3,7 @@
 import numpy as np
 from numba import uint64
 
+from neuhh.problems.vrp.drafting.chart import Chart
 from neuhh.search.arrays import Integers, Reals
 from neuhh.search.callbacks import Callback, evaluate
 from neuhh.search.compiling import kernel
@@ -50,6 +51,9 @@ class Network(Struct, fixed=True):
     lowest_price: float  # of a unit of excess load
     highest_price: float
     offer_ticks: int  # to price one leg
+    slot_ticks: int  # to price a vector of legs on a draft
+    chart: Chart
+    draftable: bool
 
 
 @kernel(forceinline=True)

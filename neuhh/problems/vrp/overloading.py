@@ -15,7 +15,8 @@ from neuhh.search.run import between
 _ELASTIC_BELOW = 0.5  # on the dial
 # How far loads stray at a temperature of one leg, over the geometric mean of demand and capacity.
 _LOOSEST, _TIGHTEST = 0.25, 0.02
-_TOLL_TICKS = 2500  # for each customer: how long a toll takes to follow the load
+# For each customer: how long a toll takes to follow the load.
+_TOLL_TICKS, _TIMED_TOLL_TICKS = 1000, 2500
 _LONGEST_TOLL_STEP = 0.2
 _FIRST_PRICE = 6.0  # in lowest prices
 _PRICE_RATE, _TIMED_PRICE_RATE = 0.04, 0.015
@@ -29,12 +30,19 @@ def steps_between_prices(plan: Plan) -> int:
 
 
 @kernel
+def set_prices(plan: Plan, price: float, stiffness: float) -> None:
+    """Charge a flat price for excess load, or tolls of some stiffness. The other must be 0."""
+    plan.price, plan.stiffness = price, stiffness
+    plan.give = 1 / stiffness if stiffness > 0 else 0.0
+
+
+@kernel
 def _adapt_tolls(plan: Plan, tightness: float) -> None:
     network = plan.network
     stray = between(_LOOSEST, _TIGHTEST, tightness)
-    plan.stiffness = network.usual_leg / (network.capacity * network.mean_demand * stray**2)
-    plan.price = 0.0
-    elapsed = (plan.run.ticks - plan.priced_at) / (_TOLL_TICKS * network.customers)
+    set_prices(plan, 0.0, network.usual_leg / (network.capacity * network.mean_demand * stray**2))
+    delay = (_TIMED_TOLL_TICKS if network.timed else _TOLL_TICKS) * plan.customers
+    elapsed = (plan.run.ticks - plan.priced_at) / delay
     rate = min(elapsed, _LONGEST_TOLL_STEP) * plan.stiffness
     for route in plan.routes[: plan.open_count]:
         excess = at(plan, route).load - network.capacity
@@ -51,7 +59,7 @@ def _adapt_price(plan: Plan, dial: float) -> None:
     step = min((overloaded - allowed) / max(allowed, 1.0), 1.0)
     price = plan.price or _FIRST_PRICE * network.lowest_price
     price *= math.exp((_TIMED_PRICE_RATE if network.timed else _PRICE_RATE) * step)
-    plan.price, plan.stiffness = min(max(price, network.lowest_price), network.highest_price), 0.0
+    set_prices(plan, min(max(price, network.lowest_price), network.highest_price), 0.0)
 
 
 @kernel
@@ -59,13 +67,13 @@ def harden(plan: Plan, hardness: float) -> None:
     """Fix the price of excess load, from a mild one at 0 to one that is never worth paying at 1."""
     network = plan.network
     mild, prohibitive = _FIRST_PRICE * network.lowest_price, _PROHIBITIVE * network.highest_price
-    plan.price, plan.stiffness = between(mild, prohibitive, hardness), 0.0
+    set_prices(plan, between(mild, prohibitive, hardness), 0.0)
 
 
 @kernel
-def adapt_prices(plan: Plan) -> None:
+def adapt_prices(plan: Plan, dial: float) -> None:
     """Renew the penalty on loads. Call it between commits only."""
-    network, dial = plan.network, plan.run.action.memory
+    network = plan.network
     if dial < _ELASTIC_BELOW and network.mean_demand > 0 and not network.tiny:
         _adapt_tolls(plan, dial / _ELASTIC_BELOW)
     elif dial >= 1 or network.equal_demands:

@@ -57,6 +57,8 @@ class Plan(Struct):
     hosts: Integers  # routes whose depot legs are offered to every absent customer
     sequences: Integers  # two rows of scratch
     tolls: Reals  # by route: the price of a unit of load when it is just full
+    customers: int  # that it serves: all, unless it holds a region
+    vehicles: int  # that it may use
     touched_count: int = 0
     absent_count: int = 0
     gap_count: int = 0
@@ -72,6 +74,7 @@ class Plan(Struct):
     saved_excess: float = 0.0
     price: float = 0.0  # of a unit of excess; 0 while capacity is elastic
     stiffness: float = 0.0  # how a toll rises with each unit of load; 0 unless capacity is elastic
+    give: float = 0.0  # its inverse, or 0
     strain: float = 0.0  # the elastic penalty added since the last commit
     priced_at: int = 0  # in ticks
     until_blink: int = 0
@@ -106,6 +109,8 @@ def new_plan(run: Run, network: Network) -> Plan:
         hosts=np.zeros(count, np.int64),
         sequences=np.zeros((2, customers + 1), np.int64),
         tolls=np.zeros(count),
+        customers=customers,
+        vehicles=network.vehicles,
         price=network.highest_price,
     )
 
@@ -154,7 +159,7 @@ def plain_cost(plan: Plan) -> float:
 @kernel(forceinline=True)
 def breaches(plan: Plan) -> int:
     """Return how many routes are late or beyond the fleet."""
-    return plan.late_count + max(plan.route_count - plan.network.vehicles, 0)
+    return plan.late_count + max(plan.route_count - plan.vehicles, 0)
 
 
 @kernel(forceinline=True)
@@ -176,7 +181,7 @@ def load_price(plan: Plan, route: int, added: float) -> float:
     load, capacity = at(plan, route).load, plan.network.capacity
     if plan.stiffness > 0:
         before, after = toll_at(plan, route, load), toll_at(plan, route, load + added)
-        return (after * after - before * before) * (0.5 / plan.stiffness)
+        return (after * after - before * before) * (0.5 * plan.give)
     return plan.price * (larger(load + added, capacity) - larger(load, capacity))
 
 
@@ -189,14 +194,16 @@ def shift_price(plan: Plan, source: int, target: int, load: float) -> float:
 
 
 @kernel(forceinline=True)
-def _join(plan: Plan, tail: int, head: int) -> None:
+def join(plan: Plan, tail: int, head: int) -> None:
+    """Link two nodes. The caller counts the length."""
     record = edit(plan, tail)
     record.next, record.leg = head, distance(plan.network, tail, head)
     edit(plan, head).previous = tail
 
 
 @kernel(forceinline=True)
-def _resize(plan: Plan, route: int, customers: int, load: float) -> None:
+def resize(plan: Plan, route: int, customers: int, load: float) -> None:
+    """Count customers and load, perhaps negative, as added to a route."""
     record, capacity = edit(plan, route), plan.network.capacity
     plan.excess += larger(record.load + load, capacity) - larger(record.load, capacity)
     if plan.stiffness > 0:
@@ -255,9 +262,9 @@ def remove(plan: Plan, first: int, count: int) -> int:
         length, load, following = length + record.leg, load + record.load, record.next
         _make_absent(plan, node)
         node = following
-    _join(plan, tail, node)
+    join(plan, tail, node)
     plan.length += at(plan, tail).leg - length
-    _resize(plan, route, -count, -load)
+    resize(plan, route, -count, -load)
     plan.gaps[plan.gap_count] = tail
     plan.gap_count += 1
     plan.work += _LINK_TICKS + _JOURNAL_TICKS * count
@@ -271,11 +278,11 @@ def insert(plan: Plan, customer: int, tail: int) -> None:
     """Put an absent customer after `tail`. The caller takes it off the list of the absent."""
     before, record = at(plan, tail), at(plan, customer)
     head, old_leg = before.next, before.leg
-    _join(plan, tail, customer)
-    _join(plan, customer, head)
+    join(plan, tail, customer)
+    join(plan, customer, head)
     record.route = before.route
     plan.length += before.leg + record.leg - old_leg
-    _resize(plan, record.route, int64(1), record.load)
+    resize(plan, record.route, int64(1), record.load)
     plan.work += _LINK_TICKS
     if plan.network.timed:
         record.leave = record.latest = np.nan
@@ -312,7 +319,7 @@ def vacate(plan: Plan, route: int) -> None:
     while node != route:
         plan.length -= at(plan, node).leg
         node = at(plan, node).next
-    _resize(plan, route, -int64(depot.size), -depot.load)
+    resize(plan, route, -int64(depot.size), -depot.load)
     plan.late_count -= depot.late
     depot.next, depot.previous, depot.leg, depot.late = route, route, 0.0, False
 
@@ -323,14 +330,14 @@ def fill(plan: Plan, route: int, row: int, count: int) -> None:
     tail, load = route, 0.0
     for index in range(count + 1):
         head = plan.sequences[row, index] if index < count else route
-        _join(plan, tail, head)
+        join(plan, tail, head)
         plan.length += at(plan, tail).leg
         if index < count:
             record = at(plan, head)
             record.route, record.leave, record.latest = route, np.nan, np.nan
             load += record.load
         tail = head
-    _resize(plan, route, count, load)
+    resize(plan, route, count, load)
     plan.work += _LINK_TICKS + _REWRITE_TICKS * count
     if plan.network.timed:
         _retime(plan, route, at(plan, route).next, at(plan, route).previous)
@@ -389,6 +396,7 @@ def clear(plan: Plan) -> None:
     for route in plan.routes[: plan.open_count]:
         vacate(plan, route)
     plan.length, plan.absent_count = 0.0, 0
+    plan.customers, plan.vehicles = plan.network.customers, plan.network.vehicles
     for customer in range(plan.network.customers):
         _make_absent(plan, customer)
     commit(plan)

@@ -1,6 +1,6 @@
 """The VRP pools: their operators, in the kernels' order, and the tables that `static` plays."""
 
-from neuhh.search.pool import Arm, Knob, Operator, Pool, Setting
+from neuhh.search.pool import Arm, Knob, Operator, Pool, Setting, Table
 
 _ALL_DIALS = ("intensity", "length", "tolerance", "memory")
 _RUINS = ("strings", "splice", "cluster")
@@ -9,6 +9,7 @@ _STRONG_OPERATORS = (
     *(Operator(name, _ALL_DIALS, own_acceptance=True) for name in _ANNEALERS),
     Operator("eliminate", _ALL_DIALS[:3], own_acceptance=True),
     Operator("exchange", _ALL_DIALS[:3], uses_reference=True),
+    Operator("region", _ALL_DIALS, own_acceptance=True),
 )
 # Elastic, priced, then hard. A run with little room could not squeeze the excess out again.
 _STRICTNESS = Setting(0.0, 1.7, -0.25)
@@ -18,6 +19,7 @@ _ARMS = (
     Arm("cluster"),
     Arm("local"),
     Arm("eliminate"),
+    *(Arm("region", offset=offset) for offset in (-0.2, 0, 0.2)),
 )
 
 
@@ -25,37 +27,33 @@ def _each(operators: tuple[str, ...], part: str) -> tuple[str, ...]:
     return tuple(f"{name}.{part}" for name in operators)
 
 
-def _knobs(population_step: float) -> tuple[Knob, ...]:
-    return (
-        # The annealing operators take turns on one solution, so the hottest sets the heat of all.
-        Knob(0.3, _each(_ANNEALERS, "tolerance")),
-        Knob(0.8, _each(_ANNEALERS, "memory")),
-        Knob(0.4, _each(_ANNEALERS, "length")),
-        Knob(0.7, _each(_RUINS, "intensity")),
-        Knob(1.5, ("splice.weight",)),
-        Knob(1.0, ("local.weight",)),
-        Knob(1.0, ("local.intensity",)),
-        Knob(population_step, ("population",)),
-        # Elimination is idle on most instances, where selection cannot keep it from drifting.
-        *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
-    )
+_KNOBS = (
+    # The annealing operators take turns on one solution, so the hottest sets the heat of all.
+    Knob(0.3, _each(_ANNEALERS, "tolerance")),
+    Knob(0.8, _each(_ANNEALERS, "memory")),
+    Knob(0.4, _each(_ANNEALERS, "length")),
+    Knob(0.7, _each(_RUINS, "intensity")),
+    Knob(1.5, ("splice.weight",)),
+    Knob(1.0, ("local.weight",)),
+    Knob(1.0, ("local.intensity",)),
+    Knob(2.0, ("pace",)),
+    Knob(1.0, ("region.intensity",)),
+    Knob(1.0, ("region.length",)),
+    Knob(0.3, ("region.tolerance",)),
+    Knob(0.8, ("region.memory",)),
+    Knob(0.3, ("population",)),
+    # Elimination is idle on most instances, where selection cannot keep it from drifting.
+    *(Knob(0.2, (f"eliminate.{part}",)) for part in ("weight", *_ALL_DIALS[:3])),
+)
 
 
 def _strong(
-    cooling: Setting,
-    size: float,
-    splice: float,
-    local: float,
-    population: Setting,
-    knobs: tuple[Knob, ...],
-    selectors: dict[str, dict[str, float]],
+    cooling: Setting, size: float, own: Table, selectors: dict[str, dict[str, float]]
 ) -> Pool:
-    """Return the pool whose `static` anneals, and eliminates routes early on."""
+    """Return the pool whose `static` anneals once, eliminating routes, and then anneals regions."""
     table: dict[str, float | Setting] = {
-        "population": population,
+        "population": -0.2,  # well below the point at which a stray link would add a solution
         "strings.weight": 1.0,
-        "splice.weight": splice,
-        "local.weight": local,
         "local.intensity": 0.4,
         "eliminate.weight": Setting(1.0, -1.0),
         "eliminate.intensity": 0.5,
@@ -64,34 +62,39 @@ def _strong(
         "exchange.intensity": 0.4,
         "exchange.length": 0.5,
         "reference.other": 1.0,
+        "region.weight": Setting(-3.0, 3.0),
+        "region.memory": 0.0,
     }
     table |= {f"{name}.intensity": size for name in _RUINS}
     for name in _ANNEALERS:
         table |= {
             f"{name}.tolerance": cooling,
             f"{name}.memory": _STRICTNESS,
-            f"{name}.length": 0.3,
+            f"{name}.length": 0.5,
         }
     table |= dict.fromkeys(("cluster.weight", "exchange.weight"), -0.15)
     return Pool(
         "strong",
         _STRONG_OPERATORS,
         population=8,
-        static=table,
+        static={**table, **own},
         arms=_ARMS,
-        knobs=knobs,
+        knobs=_KNOBS,
         selector_constants=selectors,
     )
 
 
 _WITHOUT_WINDOWS = _strong(
-    cooling=Setting(0.71, 0.34, 0.05),
-    size=0.46,
-    splice=0.25,
-    local=0.5,
-    # The routes' layout freezes early, so with time to spare several solutions race.
-    population=Setting(0.0, -0.7, 0.9),
-    knobs=_knobs(1.3),
+    cooling=Setting(0.71, 0.37, 0.03),
+    size=0.52,
+    own={
+        "pace": Setting(2.6, 2.6, 1.3),
+        "splice.weight": 0.35,
+        "local.weight": 0.25,
+        "region.intensity": 0.52,
+        "region.length": 0.5,
+        "region.tolerance": 0.71,
+    },
     selectors={
         "dmab": {"scale": 8.6, "threshold": 30.0, "forgetting": 0.17},
         "frrmab": {"scale": 8.0, "window": 41, "forgetting": 0.041},
@@ -101,10 +104,14 @@ _WITHOUT_WINDOWS = _strong(
 _WITH_WINDOWS = _strong(
     cooling=Setting(0.8, 0.42, 0.05),
     size=0.53,
-    splice=0.55,
-    local=0.4,
-    population=Setting(-0.2, -0.2),  # well below the point at which a stray link would add one
-    knobs=_knobs(0.3),
+    own={
+        "pace": 1.0,
+        "splice.weight": 0.55,
+        "local.weight": 0.4,
+        "region.intensity": 0.52,
+        "region.length": 0.6,
+        "region.tolerance": 0.78,
+    },
     selectors={
         "dmab": {"scale": 19.0, "threshold": 51.0, "forgetting": 0.41},
         "frrmab": {"scale": 12.0, "window": 540, "forgetting": 0.27},

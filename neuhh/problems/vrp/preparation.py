@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from neuhh.problems.geometry.distances import Distances
 from neuhh.problems.geometry.rules import EUCLIDEAN, EXACT, NEAREST, TENTHS, point_distance
+from neuhh.problems.vrp.drafting.chart import new_chart
 from neuhh.problems.vrp.instance import RELATIVE_SLACK, Instance
 from neuhh.problems.vrp.network import Network
 from neuhh.search.arrays import Integers, Reals
@@ -162,6 +163,16 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     reversible = distances.symmetric and not instance.timed
     spacing = float(reach[:, :4].mean()) if reach.size else 0.0
     radial = float(np.mean(out + back)) * instance.fewest_routes / customers
+    timed = instance.timed or always_timed
+    inbound = matrix if distances.symmetric else matrix.T.copy()
+    chart = new_chart(
+        distances,
+        nudge if planar else None,
+        (matrix, inbound),
+        reach,
+        instance.vehicle_cost,
+        np.array(keys),
+    )
     return Network(
         customers=customers,
         tiny=customers <= _TINY,
@@ -171,13 +182,13 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         grid_nudge=nudge,
         grid_unit=unit,
         matrix=matrix,
-        inbound=matrix if distances.symmetric else matrix.T.copy(),
+        inbound=inbound,
         measure=bind(_measure, places, types.float64, 2),
         demand=demand,
         capacity=capacity,
         mean_demand=float(demand[:customers].mean()),
         equal_demands=bool(np.ptp(demand[:customers]) == 0),
-        timed=instance.timed or always_timed,
+        timed=timed,
         reversible=reversible,
         ready=ready,
         due=due,
@@ -200,4 +211,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         * (dearest + instance.vehicle_cost)
         * (1 if instance.whole_loads else 1e6 / capacity),
         offer_ticks=(8 if instance.timed else 5) + (0 if planar or len(matrix) else 10),
+        slot_ticks=3 if planar else 6,
+        chart=chart,
+        draftable=chart.usable and not timed and customers > _TINY,
     )

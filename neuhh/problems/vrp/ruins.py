@@ -1,19 +1,23 @@
 """Ways to remove customers around a seed."""
 
 import numpy as np
-from numba import int64
+from numba import int64, uint64
 
 from neuhh.problems.vrp.insertion import detour
 from neuhh.problems.vrp.plan import Plan, at, edit, remove
 from neuhh.search.compiling import kernel
-from neuhh.search.randomness import below, uniform
+from neuhh.search.randomness import below, random_bits, uniform
 
 _LONGEST_STRING, _TIMED_LONGEST_STRING = 0.75, 1.0  # over the mean number removed
-_SPLIT_SHARE, _TIMED_SPLIT_SHARE = 0.5, 0.1  # of the strings, those that keep a stretch
+_KEEPING_SHARE, _TIMED_KEEPING_SHARE = 0.5, 0.1  # of the strings, those that keep a stretch
 _FEW_KEPT, _MANY_KEPT = 3, 30
 _CLUSTER_SHARE = 0.8
 _ROUTES_TRIED = 16
 _PASSING_DETOUR = 2.0  # in usual legs
+# Insertion alone seldom opens a route, and with windows more routes are often shorter.
+_SPLIT_SHARE, _TIMED_SPLIT_SHARE = 0.05, 0.35
+_SPLICE_PENALTY = 2.0  # in usual legs; reinsertion seldom wins more back
+_DRAW_BITS = 12
 _STRING_TICKS = 90
 
 
@@ -28,34 +32,76 @@ def _host(plan: Plan, route: int) -> bool:
     return True
 
 
+@kernel(forceinline=True)
+def draw_string_count(plan: Plan, mean_removed: float) -> tuple[int, float]:
+    """Return how many strings to remove, and how long they may be."""
+    timed = plan.network.timed
+    longest = mean_removed * (_TIMED_LONGEST_STRING if timed else _LONGEST_STRING)
+    longest = min(longest, plan.customers / max(plan.route_count, 1))
+    fewest = 1 if timed else 2  # without windows, a lone string mostly goes back as it was
+    spread = max(4 * mean_removed / (1 + longest) + 1 - 2 * fewest, 0.0)
+    return int(fewest + uniform(plan.run) * spread), longest
+
+
+@kernel(inline="always")
+def _part(bits: int, number: int, limit: float) -> int:
+    """Return a whole number below `limit`, from one of the parts of a random word."""
+    share = (bits >> (_DRAW_BITS * number)) & (2**_DRAW_BITS - 1)
+    return int(share * limit) >> _DRAW_BITS
+
+
+@kernel(forceinline=True)
+def draw_string(plan: Plan, size: int, longest: float) -> tuple[int, int, int, int]:
+    """Draw a string through some customer of a route, which may keep a stretch in its middle.
+
+    Return how many stops go, how many are kept, how many go before those, and how many of the
+    string follow the customer.
+    """
+    bits = int64(random_bits(plan.run) >> uint64(1))
+    share = _TIMED_KEEPING_SHARE if plan.network.timed else _KEEPING_SHARE
+    count, kind = 1 + _part(bits, 0, min(size, longest)), _part(bits, 1, 2 / share)
+    kept = 1 + _part(bits, 2, _MANY_KEPT if kind == 0 else _FEW_KEPT)
+    kept = min(kept, size - count) * ((kind < 2) & (count > 1))
+    before_kept = 1 + _part(bits, 3, count - 1) if kept > 0 else count
+    return count, kept, before_kept, _part(bits, 4, count + kept)
+
+
+@kernel(forceinline=True)
+def splits_route(plan: Plan) -> bool:
+    """Return True now and then, for a splice with an empty route."""
+    return uniform(plan.run) < (_TIMED_SPLIT_SHARE if plan.network.timed else _SPLIT_SHARE)
+
+
+@kernel(forceinline=True)
+def affordable_splice(plan: Plan) -> float:
+    """Return the most that a splice may add to the penalty on loads."""
+    return _SPLICE_PENALTY * plan.network.usual_leg
+
+
 @kernel
-def _remove_string(plan: Plan, customer: int, count: int, kept: int) -> None:
-    """Of `count + kept` customers in a row that include this one, keep a stretch of `kept`."""
-    depot = plan.network.customers
+def _remove_string(plan: Plan, customer: int, longest: float) -> None:
+    size, depot = int64(at(plan, at(plan, customer).route).size), plan.network.customers
+    count, kept, before_kept, after = draw_string(plan, size, longest)
     first = last = customer
     missing = count + kept - 1
-    for _ in range(below(plan.run, count + kept)):
+    for _ in range(after):
         if at(plan, last).next >= depot:
             break
         last, missing = at(plan, last).next, missing - 1
     while missing > 0 and at(plan, first).previous < depot:
         first, missing = at(plan, first).previous, missing - 1
+    first = remove(plan, first, before_kept)
     if kept > 0:
-        ahead = 1 + below(plan.run, count - 1)
-        first, count = remove(plan, first, ahead), count - ahead
         for _ in range(kept):
             first = at(plan, first).next
-    remove(plan, first, count)
+        remove(plan, first, count - before_kept)
     plan.work += _STRING_TICKS + 3 * (count + kept)
 
 
 @kernel
 def remove_strings(plan: Plan, seed: int, mean_removed: float) -> None:
     """Remove a string from each of a few routes near the seed (as in SISR)."""
-    network, run = plan.network, plan.run
-    longest = mean_removed * (_TIMED_LONGEST_STRING if network.timed else _LONGEST_STRING)
-    longest = min(longest, network.customers / max(plan.route_count, 1))
-    strings = int(1 + uniform(run) * (4 * mean_removed / (1 + longest) - 1))
+    network, (strings, longest) = plan.network, draw_string_count(plan, mean_removed)
     near = network.near[seed]
     for rank in range(-1, len(near)):
         customer = seed if rank < 0 else int64(near[rank])
@@ -63,14 +109,7 @@ def remove_strings(plan: Plan, seed: int, mean_removed: float) -> None:
         plan.work += 2
         if route < network.customers or not _host(plan, route):
             continue
-        size = int64(at(plan, route).size)
-        count, kept = min(int(1 + uniform(run) * min(size, longest)), size), int64(0)
-        if 1 < count < size and uniform(run) < (
-            _TIMED_SPLIT_SHARE if network.timed else _SPLIT_SHARE
-        ):
-            most = int64(_MANY_KEPT if uniform(run) < 0.5 else _FEW_KEPT)
-            kept = min(1 + below(run, most), size - count)
-        _remove_string(plan, customer, count, kept)
+        _remove_string(plan, customer, longest)
         strings -= 1
         if strings <= 0:
             break

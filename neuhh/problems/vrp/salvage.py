@@ -2,10 +2,10 @@
 
 from numba import int64
 
-from neuhh.problems.vrp.annealing import next_seed
-from neuhh.problems.vrp.overloading import harden
+from neuhh.problems.vrp.overloading import harden, set_prices
 from neuhh.problems.vrp.plan import charge
 from neuhh.problems.vrp.rebuilding import STRINGS, rebuild
+from neuhh.problems.vrp.sites import next_seed
 from neuhh.problems.vrp.slots import Slots, note_if_best
 from neuhh.search.compiling import kernel
 
@@ -36,6 +36,6 @@ def salvage(slots: Slots) -> None:
         harden(plan, (stage / (_ROUNDS - 1)) ** 2)
         end = run.ticks + slots.salvaged_at * _SHARE / _ROUNDS
         while not charge(plan) and run.ticks < end:
-            rebuild(plan, int64(STRINGS), next_seed(slots), _MEAN_REMOVED, 0.0)
+            rebuild(plan, int64(STRINGS), next_seed(slots.whole), _MEAN_REMOVED, 0.0)
     note_if_best(slots)
-    plan.price, plan.stiffness = price, stiffness
+    set_prices(plan, price, stiffness)

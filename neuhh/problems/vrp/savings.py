@@ -20,7 +20,7 @@ def _merge(plan: Plan, last: int, first: int) -> None:
     if route == other or at(plan, route).load + at(plan, other).load > network.capacity:
         return
     if one.next == route and two.previous == other:
-        if crossing_delta(plan, last, other, False) < np.inf:
+        if crossing_delta(plan, last, other, boolean(0)) < np.inf:
             cross(plan, last, other, boolean(0))
     elif network.reversible:
         if one.next == route and two.next == other:

@@ -4,11 +4,22 @@ import numpy as np
 
 from neuhh.problems.vrp.overloading import elastic_penalty
 from neuhh.problems.vrp.plan import Plan, at, breaches, charge, penalised_cost, plain_cost
+from neuhh.problems.vrp.sites import Site
 from neuhh.problems.vrp.storing import load, store
-from neuhh.search.arrays import Integers, Reals
+from neuhh.search.arrays import Integers, Numbers, Reals
 from neuhh.search.compiling import kernel
 from neuhh.search.run import record_best, spend
 from neuhh.search.structs import Struct
+
+# Customers that the solution's routes or the trial's connect. The leader's record has the totals.
+GROUP = np.dtype(
+    [
+        *((name, np.int64) for name in ("leader", "old_routes", "new_routes")),
+        ("gain", np.float64),
+        ("taken", np.bool_),
+    ],
+    align=True,
+)
 
 _LAST_DIGITS = 1e-12
 
@@ -17,13 +28,16 @@ class Slots(Struct):
     plan: Plan
     links: Integers  # by slot: each customer's successor, and its predecessor
     tolls: Reals  # by slot: each route's toll, under its first customer
-    trial: Plan  # a solution with one route fewer, and some customers still absent
-    waiting: Integers  # those customers
+    trial: Plan  # a region, or a solution with one route fewer and some customers still absent
+    whole: Site  # of the plan
+    region: Site  # of the trial
+    groups: Numbers  # by customer of the region
+    waiting: Integers  # the customers that are absent from the trial
     absences: Integers  # how often each customer has been left out of the trial
     seams: Integers  # the customers that a route exchange displaced
     loaded: int = -1  # the slot that the plan equals
     waiting_count: int = 0
-    cursor: int = 0  # the last seed
+    last_tolerance: float = 0.0  # of a burst on the whole solution
     best_stored_at: int = 0  # in ticks
     salvaged_at: int = 0  # in ticks
 
@@ -59,16 +73,19 @@ def put(slots: Slots, slot: int) -> float:
     return plain_cost(plan) + network.breach_cost * faults
 
 
+@kernel(forceinline=True)
+def is_new_best(slots: Slots) -> bool:
+    """Return True if the plan is feasible, and cheaper than the best solution so far."""
+    plan = slots.plan
+    cheaper = plain_cost(plan) < plan.run.best_cost * (1 - _LAST_DIGITS)
+    return cheaper and plan.excess == 0 and breaches(plan) == 0
+
+
 @kernel
 def note_if_best(slots: Slots) -> None:
     """Record the committed plan if it is a new best, unless that copy would dominate the work."""
     plan, run = slots.plan, slots.plan.run
-    if (
-        plain_cost(plan) < run.best_cost * (1 - _LAST_DIGITS)
-        and plan.excess == 0
-        and breaches(plan) == 0
-        and run.ticks - slots.best_stored_at >= 8 * (plan.network.customers - 200)
-    ):
+    if is_new_best(slots) and run.ticks - slots.best_stored_at >= 8 * (plan.customers - 200):
         store(plan, slots.links[run.best_slot])
         slots.best_stored_at = run.ticks
         record_best(run, plain_cost(plan))

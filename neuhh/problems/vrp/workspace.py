@@ -7,7 +7,8 @@ import numpy as np
 from neuhh.problems.vrp import paper, strong
 from neuhh.problems.vrp.network import Network
 from neuhh.problems.vrp.plan import new_plan
-from neuhh.problems.vrp.slots import Slots, broken_share, copy, put
+from neuhh.problems.vrp.sites import new_site
+from neuhh.problems.vrp.slots import GROUP, Slots, broken_share, copy, put
 from neuhh.problems.vrp.storing import load
 from neuhh.problems.vrp.verification import Routes
 from neuhh.search.compiling import kernel
@@ -49,12 +50,15 @@ def _fetch(slots: Slots, slot: int) -> Routes:
 
 def new_workspace(run: Run, pool: Pool, count: int, network: Network) -> Workspace:
     """Return a workspace with `count` slots."""
-    customers = network.customers
+    customers, plan, trial = network.customers, new_plan(run, network), new_plan(run, network)
     slots = Slots(
-        plan=new_plan(run, network),
+        plan=plan,
         links=np.full((count, 2, customers), customers, np.int32),
         tolls=np.zeros((count, customers)),
-        trial=new_plan(run, network),
+        trial=trial,
+        whole=new_site(plan, whole=True),
+        region=new_site(trial, whole=False),
+        groups=np.zeros(customers, GROUP),
         waiting=np.zeros(customers, np.int64),
         absences=np.zeros(customers, np.int64),
         seams=np.zeros(customers, np.int64),

@@ -1,7 +1,7 @@
 """Eight numbers at a time, as LLVM vectors.
 
-The rows of a QAP are a few vectors long, so the checks and tails of an auto-vectorised loop cost
-more than its body. These vectors take their type from the array, int32 or float64 alike.
+The rows of a QAP and the routes of a VRP are a few vectors long, so the checks and tails of an
+auto-vectorised loop cost more than its body. These vectors take their type from the array.
 """
 
 import math
@@ -68,9 +68,17 @@ def _repeat(builder: Any, value: Any) -> Any:
     return _pick(builder, builder.insert_element(empty, value, _INDEX(0)), [0] * LANES)
 
 
+def _call(builder: Any, name: str, values: Any) -> Any:
+    kind = ir.FunctionType(values[0].type, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _less(builder: Any, kind: VectorType, first: Any, second: Any) -> Any:
+    return (builder.fcmp_ordered if kind.is_real else builder.icmp_signed)("<", first, second)
+
+
 def _smaller(builder: Any, kind: VectorType, first: Any, second: Any) -> Any:
-    compare = builder.fcmp_ordered if kind.is_real else builder.icmp_signed
-    return builder.select(compare("<", first, second), first, second)
+    return builder.select(_less(builder, kind, first, second), first, second)
 
 
 @intrinsic
@@ -111,6 +119,88 @@ def repeat(typing_context: Any, number: Any) -> Any:
 def smaller(typing_context: Any, first: Any, second: Any) -> Any:
     """`smaller(first, second)`: the lesser of each pair of lanes."""
     return first(first, second), lambda _, builder, __, values: _smaller(builder, first, *values)
+
+
+@intrinsic
+def larger(typing_context: Any, first: Any, second: Any) -> Any:
+    """`larger(first, second)`: the greater of each pair of lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(_less(builder, first, *values[::-1]), *values)
+
+    return first(first, second), generate
+
+
+@intrinsic
+def count_less(typing_context: Any, first: Any, second: Any) -> Any:
+    """`count_less(first, second)`: the number of lanes in which `first` is the lesser."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        mask = builder.bitcast(_less(builder, first, *values), ir.IntType(LANES))
+        return builder.ctpop(builder.zext(mask, ir.IntType(64)))
+
+    return types.int64(first, second), generate
+
+
+@intrinsic
+def counting(typing_context: Any, start: Any) -> Any:
+    """`counting(start)`: the int32 vector of `start`, `start + 1` and so on."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        starts = _repeat(builder, context.cast(builder, values[0], start, types.int32))
+        return builder.add(starts, starts.type(list(range(LANES))))
+
+    return VectorType(types.int32)(start), generate
+
+
+@intrinsic
+def bits(typing_context: Any, vector: Any) -> Any:
+    """`bits(vector)`: float32 lanes read as int32, which keeps the order of positive numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], ir.VectorType(_INDEX, LANES))
+
+    return VectorType(types.int32)(VectorType(types.float32)), generate
+
+
+@intrinsic
+def single(typing_context: Any, vector: Any) -> Any:
+    """`single(vector)`: float64 lanes rounded to float32."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fptrunc(values[0], context.get_value_type(signature.return_type))
+
+    return VectorType(types.float32)(VectorType(types.float64)), generate
+
+
+@intrinsic
+def look_up(typing_context: Any, table: Any, indices: Any) -> Any:
+    """`look_up(table, indices)`: the lanes of a float32 `table` that `indices` name."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if "+avx2" in context.codegen().magic_tuple()[2]:  # one instruction, which LLVM misses
+            return _call(builder, "llvm.x86.avx2.permps", values)
+        found = values[0]
+        for lane in map(_INDEX, range(LANES)):
+            number = builder.extract_element(values[0], builder.extract_element(values[1], lane))
+            found = builder.insert_element(found, number, lane)
+        return found
+
+    return table(table, indices), generate
+
+
+def _real_function(name: str) -> Any:
+    @intrinsic
+    def compute(typing_context: Any, vector: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _call(builder, f"llvm.{name}.v{LANES}f{vector.dtype.bitwidth}", values)
+
+        return vector(vector), generate
+
+    return compute
+
+
+square_root, floor = _real_function("sqrt"), _real_function("floor")
 
 
 @intrinsic
@@ -155,6 +245,8 @@ _define_arithmetic(operator.add, "add")
 _define_arithmetic(operator.iadd, "add")
 _define_arithmetic(operator.sub, "sub")
 _define_arithmetic(operator.mul, "mul")
+_define_arithmetic(operator.and_, "and_")
+_define_arithmetic(operator.or_, "or_")
 
 
 @kernel(forceinline=True)
@@ -162,7 +254,7 @@ def gather(row: Numbers, indices: Numbers, start: int) -> Any:
     """Return the vector of `row[indices[start + lane]]`."""
     vector = repeat(row[0])
     for lane in range(LANES):
-        vector = _set_lane(vector, lane, row[indices[np.uint64(start + lane)]])
+        vector = _set_lane(vector, lane, row[np.uint64(np.int64(indices[np.uint64(start + lane)]))])
     return vector
 
 

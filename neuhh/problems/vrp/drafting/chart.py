@@ -1,0 +1,101 @@
+"""The instance in single precision, with every distance a whole number so that sums are exact."""
+
+from typing import Any
+
+import numpy as np
+from numba import float32, int64, uint64
+
+from neuhh.problems.geometry.distances import Distances
+from neuhh.search import lanes
+from neuhh.search.arrays import Integers, Reals
+from neuhh.search.compiling import kernel
+from neuhh.search.structs import Struct
+
+MOST_LEGS = 256  # on a draft, so that a leg's number fits the last byte of its cost
+NOISE_PERIOD = 4096
+
+_LONGEST = 2.0**21  # a few such distances add up within the 24 bits of a float32
+_LEAST_REACH = 256  # to a usual customer's last neighbour; with less, its first ones would blur
+_BLINK_SHARE = 0.01
+_KEY_RANKS = 2**14
+
+
+class Chart(Struct, fixed=True):
+    usable: bool
+    # Where each node is. With a matrix, `x` is the node's number.
+    x: Reals
+    y: Reals
+    matrix: Reals  # empty in a plane
+    inbound: Reals
+    scale: float  # the chart's distance is floor(distance * scale + nudge)
+    nudge: float
+    vehicle_cost: float
+    # An absent customer's sort key has its rank in the upper half, then a byte to break ties.
+    ranks: Integers  # by insertion order, the random one first, and node
+    ties: Integers
+    blinks: Reals  # zeros, and now and then a cost that makes a leg be overlooked
+
+
+def new_chart(
+    distances: Distances,
+    planar_nudge: float | None,
+    matrices: tuple[Reals, Reals],
+    reach: Reals,
+    vehicle_cost: float,
+    keys: Reals,
+) -> Chart:
+    """Return the chart, which is not usable if it lacks the distances or the precision.
+
+    `planar_nudge` is how distances in a plane are rounded; it is None where the matrices hold them.
+    """
+    scale, nudge = float(distances.whole_scale or 0), planar_nudge or 0.5
+    exact = 0 < scale * distances.longest <= _LONGEST
+    if not exact:
+        scale, nudge = _LONGEST / (distances.longest or 1.0), 0.5
+    if planar_nudge is None:
+        x, y = np.arange(distances.size), np.zeros(distances.size)
+    else:
+        x, y = ((distances.points - distances.points[-1])[:, :2] * scale).T
+    ranks = np.zeros((1 + len(keys), distances.size), np.int32)
+    for row, key in zip(ranks[1:], keys, strict=True):
+        values, rank = np.unique(key, return_inverse=True)
+        row[:] = rank * _KEY_RANKS // len(values) << 16
+    noise = np.random.default_rng(0).random((2, NOISE_PERIOD + MOST_LEGS))
+    known = planar_nudge is not None or len(matrices[0]) > 0
+    fine = reach.size > 0 and bool(np.median(reach[:, -1]) * scale > _LEAST_REACH)
+    return Chart(
+        usable=known and (exact or fine),
+        x=np.ascontiguousarray(x, np.float32),
+        y=np.ascontiguousarray(y, np.float32),
+        matrix=matrices[0],
+        inbound=matrices[1],
+        scale=scale,
+        nudge=nudge,
+        vehicle_cost=round(min(vehicle_cost * scale, 2 * _LONGEST)),
+        ranks=ranks,
+        ties=(noise[0] * 256).astype(np.int32) << 8,
+        blinks=np.where(noise[1] < _BLINK_SHARE, 1e30, 0).astype(np.float32),
+    )
+
+
+@kernel(forceinline=True)
+def span(chart: Chart, x: float, y: float, to_x: float, to_y: float) -> Any:
+    """Return the distance from one place to another."""
+    if len(chart.matrix):
+        length = float32(chart.matrix[uint64(x), uint64(to_x)] * chart.scale)
+    else:
+        dx, dy = x - to_x, y - to_y
+        length = np.sqrt(dx * dx + dy * dy)
+    return np.floor(length + float32(chart.nudge))
+
+
+@kernel(forceinline=True)
+def spans(chart: Chart, matrix: Reals, x: float, y: float, xs: Reals, ys: Reals, start: int) -> Any:
+    """Return `span` between one place and a vector of others; `matrix` gives the direction."""
+    if len(matrix):
+        row = matrix[uint64(int64(x))]
+        lengths = lanes.single(lanes.gather(row, xs, start) * lanes.repeat(chart.scale))
+    else:
+        dx, dy = lanes.load(xs, start) - lanes.repeat(x), lanes.load(ys, start) - lanes.repeat(y)
+        lengths = lanes.square_root(dx * dx + dy * dy)
+    return lanes.floor(lengths + lanes.repeat(float32(chart.nudge)))
