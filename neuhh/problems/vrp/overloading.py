@@ -19,7 +19,7 @@ _LOOSEST, _TIGHTEST = 0.25, 0.02
 _TOLL_TICKS, _TIMED_TOLL_TICKS = 1000, 2500
 _LONGEST_TOLL_STEP = 0.2
 _FIRST_PRICE = 6.0  # in lowest prices
-_PRICE_RATE, _TIMED_PRICE_RATE = 0.04, 0.015
+_PRICE_RATE, _TIMED_PRICE_RATE = 0.03, 0.015
 _PROHIBITIVE = 1000  # beyond what the highest temperature accepts
 
 

@@ -63,7 +63,7 @@ def _strong(
         "exchange.length": 0.5,
         "reference.other": 1.0,
         "region.weight": Setting(-3.0, 3.0),
-        "region.memory": 0.0,
+        "region.memory": 0.05,
     }
     table |= {f"{name}.intensity": size for name in _RUINS}
     for name in _ANNEALERS:
@@ -85,14 +85,14 @@ def _strong(
 
 
 _WITHOUT_WINDOWS = _strong(
-    cooling=Setting(0.71, 0.37, 0.03),
+    cooling=Setting(0.7, 0.37, 0.03),
     size=0.52,
     own={
-        "pace": Setting(2.6, 2.6, 1.3),
+        "pace": Setting(2.9, 2.9, 1.6),
         "splice.weight": 0.35,
-        "local.weight": 0.25,
-        "region.intensity": 0.52,
-        "region.length": 0.5,
+        "local.weight": 0.3,
+        "region.intensity": Setting(0.56, 0.56, 0.08),
+        "region.length": Setting(0.48, 0.48, 0.08),
         "region.tolerance": 0.71,
     },
     selectors={
@@ -102,15 +102,15 @@ _WITHOUT_WINDOWS = _strong(
     },
 )
 _WITH_WINDOWS = _strong(
-    cooling=Setting(0.8, 0.42, 0.05),
+    cooling=Setting(0.8, 0.39, 0.04),
     size=0.53,
     own={
-        "pace": 1.0,
+        "pace": Setting(1.5, 1.5, 1.2),
         "splice.weight": 0.55,
         "local.weight": 0.4,
-        "region.intensity": 0.52,
-        "region.length": 0.6,
-        "region.tolerance": 0.78,
+        "region.intensity": 0.56,
+        "region.length": Setting(0.5, 0.5, 0.1),
+        "region.tolerance": 0.71,
     },
     selectors={
         "dmab": {"scale": 19.0, "threshold": 51.0, "forgetting": 0.41},

@@ -21,16 +21,16 @@ _SIZE_SPREAD = 1.5
 _FEWEST_ROUTES = 8
 _MOST_ATTEMPTS = 400
 _MEAN_REMOVED = 10.0
-_SPLICE_SHARE = 0.25
+_SPLICE_SHARE, _TIMED_SPLICE_SHARE = 0.17, 0.3
 # The schedules are in the units of the dials `tolerance` and `memory`.
 _COLD = 0.4
 _STRICT = 1.35
 _QUENCH_FROM = 0.97
 _POLISHES = 3
-_POLISH_HOT = 0.6
+_POLISH_HOT = 0.58
 _POLISH_STRICTNESS = 0.25
 _POLISH_LENGTH = 1.4
-_MARGIN = 0.6  # in units of temperature
+_CLOSE = 0.7  # a group came close if it lost by less than this temperature
 
 
 @kernel
@@ -62,14 +62,15 @@ def _copy_region(slots: Slots) -> None:
 def _cool(slots: Slots, hot: float, strictness: float, ticks_each: float) -> None:
     plan, trial, run = slots.plan, slots.trial, slots.plan.run
     started, ticks = run.ticks, ticks_each * trial.customers
+    splices = _TIMED_SPLICE_SHARE if plan.network.timed else _SPLICE_SHARE
     trial.price, trial.priced_at = 0.0, run.ticks
     start_drafting(slots.region)
     while run.ticks < started + ticks and not run.stopped:
         done = (run.ticks - started) / ticks
         heat = temperature(plan, hot + (_COLD - hot) * done if done < _QUENCH_FROM else 0.0)
-        ruin = int64(SPLICE if uniform(run) < _SPLICE_SHARE else STRINGS)
+        ruin = int64(SPLICE if uniform(run) < splices else STRINGS)
         dial = strictness + (_STRICT - strictness) * done
-        anneal_batch(slots, slots.region, ruin, float(_MEAN_REMOVED), heat, dial)
+        anneal_batch(slots, slots.region, ruin, _MEAN_REMOVED, heat, dial)
     stop_drafting(slots.region)
 
 
@@ -87,7 +88,7 @@ def anneal_region(slots: Slots) -> None:
     _copy_region(slots)
     for stage in range(1 + _POLISHES):
         _cool(slots, hot, strictness, ticks_each * (_POLISH_LENGTH if stage else 1.0))
-        margin = _MARGIN * temperature(slots.plan, 0.75) / (1 + stage)
+        margin = temperature(slots.plan, _CLOSE) / (1 + stage)
         graft(slots, margin, stage < _POLISHES)
         if slots.trial.customers == 0:
             break

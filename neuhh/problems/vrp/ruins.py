@@ -16,7 +16,7 @@ _ROUTES_TRIED = 16
 _PASSING_DETOUR = 2.0  # in usual legs
 # Insertion alone seldom opens a route, and with windows more routes are often shorter.
 _SPLIT_SHARE, _TIMED_SPLIT_SHARE = 0.05, 0.35
-_SPLICE_PENALTY = 2.0  # in usual legs; reinsertion seldom wins more back
+_SPLICE_PENALTY = 2.5  # in usual legs; reinsertion seldom wins more back
 _DRAW_BITS = 12
 _STRING_TICKS = 90
 
