@@ -15,7 +15,7 @@ generated() {
 small_qaps() { generated {tai-a,tai-b,grid}:70 {tai-a,tai-b,grid}:90 {tai-a,tai-b,grid}:80; }
 qaps() { generated {tai-a,tai-b,grid}:{60,100,130,80,150,90}; }
 tsps() { generated {uniform,drilling,uniform,clustered}:{12000,2000,6000,16000,8000}; }
-cvrps() { generated x:{,,,,,}{120,450,200,700,300,160}; }
+cvrps() { generated x:{,,,,,,,}{130,400,200,600,300,160}; }
 vrptws() { generated solomon:{,,,,}{150,600,300,1000,200,400}; }
 
 for name in "$@"; do
@@ -28,11 +28,11 @@ for name in "$@"; do
         options=($(qaps) --generations 14 --run-time 0.45 --init small-qap.pkl)
         ;;
     tsp) options=($(tsps) --generations 11 --run-time 0.9 --population 32) ;;
-    cvrp) options=($(cvrps) --generations 7 --run-time 0.8) ;;
+    cvrp) options=($(cvrps) --generations 12 --run-time 0.5) ;;
     vrptw) options=($(vrptws) --generations 8 --run-time 0.8) ;;
     qap-constants) options=($(small_qaps) --generations 16 --run-time 0.16 --inputs one) ;;
     tsp-constants) options=($(tsps) --generations 4 --run-time 0.9 --population 24 --inputs one) ;;
-    cvrp-constants) options=($(cvrps) --generations 3 --run-time 0.8 --population 24 --inputs one) ;;
+    cvrp-constants) options=($(cvrps) --generations 5 --run-time 0.5 --population 24 --inputs one) ;;
     *) echo "no controller is named $name" >&2 && exit 2 ;;
     esac
     neuhh train "${options[@]}" --out "$name.pkl"

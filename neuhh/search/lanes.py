@@ -164,16 +164,6 @@ def bits(typing_context: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def single(typing_context: Any, vector: Any) -> Any:
-    """`single(vector)`: float64 lanes rounded to float32."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fptrunc(values[0], context.get_value_type(signature.return_type))
-
-    return VectorType(types.float32)(VectorType(types.float64)), generate
-
-
-@intrinsic
 def look_up(typing_context: Any, table: Any, indices: Any) -> Any:
     """`look_up(table, indices)`: the lanes of a float32 `table` that `indices` name."""
 

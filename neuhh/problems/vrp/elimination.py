@@ -8,6 +8,7 @@ from numba import int64
 
 from neuhh.problems.vrp.dials import burst_end, ruin_size
 from neuhh.problems.vrp.insertion import cheapest_leg, order_absent, place
+from neuhh.problems.vrp.overloading import set_prices
 from neuhh.problems.vrp.plan import Plan, at, charge, commit, penalised_cost, remove, undo
 from neuhh.problems.vrp.ruins import add_passing_hosts, remove_strings
 from neuhh.problems.vrp.slots import Slots
@@ -101,6 +102,7 @@ def eliminate(slots: Slots, slot: int) -> None:
     plan, trial, run = slots.plan, slots.trial, slots.plan.run
     if slots.waiting_count == 0 or trial.route_count != plan.route_count - 1:
         load(trial, slots.links[slot])
+        set_prices(trial, plan.network.highest_price, 0.0)
         _drop_route(slots)
     end, mean_removed = burst_end(plan), ruin_size(plan)
     while not charge(trial) and run.ticks < end and slots.waiting_count > 0:

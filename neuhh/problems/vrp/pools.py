@@ -91,8 +91,8 @@ _WITHOUT_WINDOWS = _strong(
         "pace": Setting(2.9, 2.9, 1.6),
         "splice.weight": 0.35,
         "local.weight": 0.3,
-        "region.intensity": Setting(0.56, 0.56, 0.08),
-        "region.length": Setting(0.48, 0.48, 0.08),
+        "region.intensity": Setting(0.55, 0.55, 0.05),
+        "region.length": Setting(0.46, 0.46, 0.03),
         "region.tolerance": 0.71,
     },
     selectors={

@@ -51,10 +51,10 @@ def _tabulate(places: _Map, matrix: Reals) -> None:
 
 def _map_order(instance: Instance) -> Integers:
     """Return the customers with neighbours close together, for the caches' sake, then the depot."""
-    customers = instance.customers
-    if instance.distances.matrix is None:
-        customers = customers[KDTree(instance.distances.points[customers], leafsize=4).indices]
-    return np.append(customers, instance.depot)
+    customers, matrix = instance.customers, instance.distances.matrix
+    # In a matrix, the distances from a few nodes serve as coordinates.
+    points = instance.distances.points if matrix is None else matrix[:: 1 + len(matrix) // 6].T
+    return np.append(customers[KDTree(points[customers], leafsize=4).indices], instance.depot)
 
 
 def _neighbours(
@@ -164,11 +164,10 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     spacing = float(reach[:, :4].mean()) if reach.size else 0.0
     radial = float(np.mean(out + back)) * instance.fewest_routes / customers
     timed = instance.timed or always_timed
-    inbound = matrix if distances.symmetric else matrix.T.copy()
     chart = new_chart(
         distances,
         nudge if planar else None,
-        (matrix, inbound),
+        matrix[: 0 if timed else None],
         reach,
         instance.vehicle_cost,
         np.array(keys),
@@ -182,7 +181,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         grid_nudge=nudge,
         grid_unit=unit,
         matrix=matrix,
-        inbound=inbound,
+        inbound=matrix if distances.symmetric else matrix.T.copy(),
         measure=bind(_measure, places, types.float64, 2),
         demand=demand,
         capacity=capacity,
@@ -211,7 +210,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         * (dearest + instance.vehicle_cost)
         * (1 if instance.whole_loads else 1e6 / capacity),
         offer_ticks=(8 if instance.timed else 5) + (0 if planar or len(matrix) else 10),
-        slot_ticks=3 if planar else 6,
+        slot_ticks=3 if planar else 10,
         chart=chart,
         draftable=chart.usable and not timed and customers > _TINY,
     )

@@ -45,7 +45,8 @@ def _copy_region(slots: Slots) -> None:
     trial.customers = 0
     add_to_region(slots, at(plan, below(run, plan.customers)).route)
     for attempt in range(_MOST_ATTEMPTS):
-        if trial.customers >= wanted and trial.route_count >= _FEWEST_ROUTES:
+        enough = trial.customers >= wanted and trial.route_count >= _FEWEST_ROUTES
+        if enough or trial.customers == plan.customers:
             break
         # Growing from anywhere in the region gives ragged shapes, which gain more than round ones.
         near = plan.network.near[slots.region.members[below(run, trial.customers)]]

@@ -26,7 +26,7 @@ class Chart(Struct, fixed=True):
     x: Reals
     y: Reals
     matrix: Reals  # empty in a plane
-    inbound: Reals
+    inbound: Reals  # its transpose
     scale: float  # the chart's distance is floor(distance * scale + nudge)
     nudge: float
     vehicle_cost: float
@@ -39,14 +39,14 @@ class Chart(Struct, fixed=True):
 def new_chart(
     distances: Distances,
     planar_nudge: float | None,
-    matrices: tuple[Reals, Reals],
+    table: Reals,
     reach: Reals,
     vehicle_cost: float,
     keys: Reals,
 ) -> Chart:
     """Return the chart, which is not usable if it lacks the distances or the precision.
 
-    `planar_nudge` is how distances in a plane are rounded; it is None where the matrices hold them.
+    They lie in a plane, where `planar_nudge` rounds them, or else in `table` unless that is empty.
     """
     scale, nudge = float(distances.whole_scale or 0), planar_nudge or 0.5
     exact = 0 < scale * distances.longest <= _LONGEST
@@ -56,19 +56,21 @@ def new_chart(
         x, y = np.arange(distances.size), np.zeros(distances.size)
     else:
         x, y = ((distances.points - distances.points[-1])[:, :2] * scale).T
+    matrix = np.multiply(table, scale, out=np.empty(table.shape, np.float32))
+    np.rint(matrix, out=matrix)
     ranks = np.zeros((1 + len(keys), distances.size), np.int32)
     for row, key in zip(ranks[1:], keys, strict=True):
         values, rank = np.unique(key, return_inverse=True)
         row[:] = rank * _KEY_RANKS // len(values) << 16
-    noise = np.random.default_rng(0).random((2, NOISE_PERIOD + MOST_LEGS))
-    known = planar_nudge is not None or len(matrices[0]) > 0
+    noise = np.random.default_rng(0).random((2, NOISE_PERIOD + MOST_LEGS + lanes.LANES))
+    known = planar_nudge is not None or len(table) > 0
     fine = reach.size > 0 and bool(np.median(reach[:, -1]) * scale > _LEAST_REACH)
     return Chart(
         usable=known and (exact or fine),
         x=np.ascontiguousarray(x, np.float32),
         y=np.ascontiguousarray(y, np.float32),
-        matrix=matrices[0],
-        inbound=matrices[1],
+        matrix=matrix,
+        inbound=matrix if distances.symmetric else matrix.T.copy(),
         scale=scale,
         nudge=nudge,
         vehicle_cost=round(min(vehicle_cost * scale, 2 * _LONGEST)),
@@ -82,20 +84,15 @@ def new_chart(
 def span(chart: Chart, x: float, y: float, to_x: float, to_y: float) -> Any:
     """Return the distance from one place to another."""
     if len(chart.matrix):
-        length = float32(chart.matrix[uint64(x), uint64(to_x)] * chart.scale)
-    else:
-        dx, dy = x - to_x, y - to_y
-        length = np.sqrt(dx * dx + dy * dy)
-    return np.floor(length + float32(chart.nudge))
+        return chart.matrix[uint64(x), uint64(to_x)]
+    dx, dy = x - to_x, y - to_y
+    return np.floor(np.sqrt(dx * dx + dy * dy) + float32(chart.nudge))
 
 
 @kernel(forceinline=True)
 def spans(chart: Chart, matrix: Reals, x: float, y: float, xs: Reals, ys: Reals, start: int) -> Any:
     """Return `span` between one place and a vector of others; `matrix` gives the direction."""
     if len(matrix):
-        row = matrix[uint64(int64(x))]
-        lengths = lanes.single(lanes.gather(row, xs, start) * lanes.repeat(chart.scale))
-    else:
-        dx, dy = lanes.load(xs, start) - lanes.repeat(x), lanes.load(ys, start) - lanes.repeat(y)
-        lengths = lanes.square_root(dx * dx + dy * dy)
-    return lanes.floor(lengths + lanes.repeat(float32(chart.nudge)))
+        return lanes.gather(matrix[uint64(int64(x))], xs, start)
+    dx, dy = lanes.load(xs, start) - lanes.repeat(x), lanes.load(ys, start) - lanes.repeat(y)
+    return lanes.floor(lanes.square_root(dx * dx + dy * dy) + lanes.repeat(float32(chart.nudge)))
