@@ -51,6 +51,14 @@ def test_regions_and_elimination_share_the_trial_plan():
     assert len(bench.solution(0)) < len(free.solution)
 
 
+def test_regions_go_on_from_a_start_that_the_first_annealing_did_not_match():
+    problem = neuhh.generate("x", 1000, 1)
+    start = solve(problem, effort=1_000_000)
+    hasty = neuhh.Static({"pace": 50})
+    assert neuhh.solve(problem, hasty, effort=3e5, seed=2).cost > start.cost
+    assert neuhh.solve(problem, hasty, effort=3e5, seed=2, initial=start.solution).cost < start.cost
+
+
 def grafted(old, new):
     """Graft `new` onto `old`, on two far pairs of customers to the east and two to the west."""
     east = [(100, 20), (101, 20), (100, -20), (101, -20)]

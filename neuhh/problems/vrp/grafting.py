@@ -37,12 +37,11 @@ def _list_members(slots: Slots, plan: Plan, route: int) -> None:
 
 @kernel
 def add_to_region(slots: Slots, route: int) -> None:
-    """Mark a route of the solution and copy it to the trial, which may use idle vehicles too."""
+    """Mark a route of the solution, and copy it to the trial plan."""
     plan, trial = slots.plan, slots.trial
     edit(plan, route).marked = True
     _copy_route(plan, route, trial)
     _list_members(slots, plan, route)
-    trial.vehicles = trial.route_count + plan.vehicles - plan.route_count
 
 
 @kernel
@@ -116,7 +115,6 @@ def graft(slots: Slots, margin: float, going_on: bool) -> None:
             _list_members(slots, trial, route)
         else:
             remove(trial, first, int64(at(trial, route).size))
-            trial.vehicles -= 1
     trial.absent_count = 0
     commit(trial)
     commit(plan)

@@ -9,10 +9,11 @@ from numba import int64
 from neuhh.problems.vrp.annealing import anneal_batch
 from neuhh.problems.vrp.dials import temperature
 from neuhh.problems.vrp.grafting import add_to_region, graft
-from neuhh.problems.vrp.plan import at, clear, commit
+from neuhh.problems.vrp.plan import at, clear, commit, plain_cost
 from neuhh.problems.vrp.rebuilding import SPLICE, STRINGS
 from neuhh.problems.vrp.sites import start_drafting, stop_drafting
 from neuhh.problems.vrp.slots import Slots
+from neuhh.problems.vrp.storing import load
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, uniform
 from neuhh.search.run import between
@@ -22,14 +23,12 @@ _FEWEST_ROUTES = 8
 _MOST_ATTEMPTS = 400
 _MEAN_REMOVED = 10.0
 _SPLICE_SHARE, _TIMED_SPLICE_SHARE = 0.17, 0.3
-# The schedules are in the units of the dials `tolerance` and `memory`.
-_COLD = 0.4
-_STRICT = 1.35
-_QUENCH_FROM = 0.97
-_POLISHES = 3
-_POLISH_HOT = 0.58
-_POLISH_STRICTNESS = 0.25
-_POLISH_LENGTH = 1.4
+_CLEARLY_BETTER = 0.999
+_QUENCH_FROM = 0.97  # of a cooling
+_POLISHES, _POLISH_LENGTH = 3, 1.4
+# These are in the units of the dials `tolerance` and `memory`.
+_COLD, _STRICT = 0.4, 1.35
+_POLISH_HOT, _POLISH_STRICTNESS = 0.58, 0.25
 _CLOSE = 0.7  # a group came close if it lost by less than this temperature
 
 
@@ -61,9 +60,11 @@ def _copy_region(slots: Slots) -> None:
 
 @kernel(inline="always")
 def _cool(slots: Slots, hot: float, strictness: float, ticks_each: float) -> None:
+    """Anneal the trial plan from these settings to `_COLD` and `_STRICT`."""
     plan, trial, run = slots.plan, slots.trial, slots.plan.run
     started, ticks = run.ticks, ticks_each * trial.customers
     splices = _TIMED_SPLICE_SHARE if plan.network.timed else _SPLICE_SHARE
+    trial.vehicles = trial.route_count + plan.vehicles - plan.route_count
     trial.price, trial.priced_at = 0.0, run.ticks
     start_drafting(slots.region)
     while run.ticks < started + ticks and not run.stopped:
@@ -83,13 +84,16 @@ def anneal_region(slots: Slots) -> None:
     """
     if slots.last_tolerance > _COLD:
         return
-    action = slots.plan.run.action
+    plan, action = slots.plan, slots.plan.run.action
+    if not slots.regions_begun and plan.run.best_cost < _CLEARLY_BETTER * plain_cost(plan):
+        load(plan, slots.links[plan.run.best_slot])  # the user's start, as a rule
+    slots.regions_begun = True
     hot, strictness = action.tolerance, action.memory
     ticks_each = between(4e3, 4e5, action.length)
     _copy_region(slots)
     for stage in range(1 + _POLISHES):
         _cool(slots, hot, strictness, ticks_each * (_POLISH_LENGTH if stage else 1.0))
-        margin = temperature(slots.plan, _CLOSE) / (1 + stage)
+        margin = temperature(plan, _CLOSE) / (1 + stage)
         graft(slots, margin, stage < _POLISHES)
         if slots.trial.customers == 0:
             break

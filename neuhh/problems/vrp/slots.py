@@ -38,6 +38,7 @@ class Slots(Struct):
     loaded: int = -1  # the slot that the plan equals
     waiting_count: int = 0
     last_tolerance: float = 0.0  # of a burst on the whole solution
+    regions_begun: bool = False
     best_stored_at: int = 0  # in ticks
     salvaged_at: int = 0  # in ticks
 
