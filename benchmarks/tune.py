@@ -16,6 +16,7 @@ import numpy as np
 import neuhh
 from neuhh.policies.decoder import as_setting
 from neuhh.policies.selectors import SELECTORS
+from neuhh.policies.selectors.arms import pool_arms
 from neuhh.search.policy import Policy
 from neuhh.search.pool import Pool
 from neuhh.study.jobs import Workers
@@ -39,7 +40,8 @@ def _variant(method: str, pool: Pool, names: Sequence[str], steps: Sequence[floa
     selector, given = SELECTORS[method], {}
     for name, step in zip(names, steps, strict=True):
         limits, value = selector.constants[name], selector().values(pool)[name]
-        value = min(max(float(f"{value * _CONSTANT_RATIO**step:.2g}"), limits.low), limits.high)
+        low = len(pool_arms(pool)) if name == "window" else limits.low
+        value = min(max(float(f"{value * _CONSTANT_RATIO**step:.2g}"), low), limits.high)
         given[name] = round(value) if isinstance(limits.default, int) else value
     return selector(**given)
 
