@@ -96,9 +96,9 @@ _WITHOUT_WINDOWS = _strong(
         "region.tolerance": 0.71,
     },
     selectors={
-        "dmab": {"scale": 8.6, "threshold": 30.0, "forgetting": 0.17},
-        "frrmab": {"scale": 8.0, "window": 41, "forgetting": 0.041},
-        "dqn": {"epsilon": 0.25, "discount": 0.14, "learning_rate": 0.048, "forgetting": 0.17},
+        "dmab": {"scale": 3.3, "threshold": 30.0, "forgetting": 0.49},
+        "frrmab": {"scale": 7.5, "window": 28, "forgetting": 0.0099},
+        "dqn": {"epsilon": 0.82, "discount": 0.12, "learning_rate": 0.011, "forgetting": 0.08},
     },
 )
 _WITH_WINDOWS = _strong(
@@ -113,9 +113,9 @@ _WITH_WINDOWS = _strong(
         "region.tolerance": 0.71,
     },
     selectors={
-        "dmab": {"scale": 19.0, "threshold": 51.0, "forgetting": 0.41},
-        "frrmab": {"scale": 12.0, "window": 540, "forgetting": 0.27},
-        "dqn": {"epsilon": 0.81, "discount": 0.36, "learning_rate": 0.012, "forgetting": 0.058},
+        "dmab": {"scale": 50.0, "threshold": 200.0, "forgetting": 0.15},
+        "frrmab": {"scale": 6.7, "window": 580, "forgetting": 0.14},
+        "dqn": {"epsilon": 0.79, "discount": 0.26, "learning_rate": 0.013, "forgetting": 0.054},
     },
 )
 
