@@ -14,6 +14,7 @@ from numba import int64, uint64
 from neuhh.problems.vrp.network import Network, distance
 from neuhh.search.arrays import Integers, Numbers, Reals
 from neuhh.search.compiling import kernel
+from neuhh.search.lanes import aligned_zeros
 from neuhh.search.run import Run, spend
 from neuhh.search.structs import Struct
 
@@ -81,17 +82,11 @@ class Plan(Struct):
     work: int = 0  # ticks not yet charged
 
 
-def _aligned_nodes(count: int) -> Numbers:
-    raw = np.zeros((count + 1) * NODE.itemsize, np.uint8)
-    start = -raw.ctypes.data % NODE.itemsize
-    return raw[start : start + count * NODE.itemsize].view(NODE)
-
-
 def new_plan(run: Run, network: Network) -> Plan:
     """Return a plan that must be cleared or loaded before use."""
     customers = network.customers
     count = 3 * customers + 4  # every route may be emptied and opened anew before a commit
-    nodes, saved = _aligned_nodes(count), _aligned_nodes(count)
+    nodes, saved = aligned_zeros((count,), NODE), aligned_zeros((count,), NODE)
     nodes["next"] = nodes["previous"] = nodes["route"] = np.arange(count)
     nodes["load"][:customers] = network.demand[:customers]
     nodes["leave"], nodes["latest"] = network.ready[customers], network.due[customers]

@@ -163,14 +163,14 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     reversible = distances.symmetric and not instance.timed
     spacing = float(reach[:, :4].mean()) if reach.size else 0.0
     radial = float(np.mean(out + back)) * instance.fewest_routes / customers
-    timed = instance.timed or always_timed
+    timed, insertion_keys = instance.timed or always_timed, np.array(keys)
     chart = new_chart(
         distances,
         nudge if planar else None,
         matrix[: 0 if timed else None],
         reach,
         instance.vehicle_cost,
-        np.array(keys),
+        insertion_keys,
     )
     return Network(
         customers=customers,
@@ -199,7 +199,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         near=near,
         reach=reach,
         savings=_savings(distances, near, out, back, not reversible),
-        insertion_keys=np.array(keys),
+        insertion_keys=insertion_keys,
         insertion_orders=np.repeat(np.arange(-1, len(keys)), [4, *weights]),
         spacing=spacing or 1.0,
         usual_leg=math.sqrt(spacing * (spacing + radial)) or 1.0,

@@ -9,6 +9,7 @@ from numba import int64
 from neuhh.problems.vrp.annealing import anneal_batch
 from neuhh.problems.vrp.dials import temperature
 from neuhh.problems.vrp.grafting import add_to_region, graft
+from neuhh.problems.vrp.overloading import set_prices
 from neuhh.problems.vrp.plan import at, clear, commit, plain_cost
 from neuhh.problems.vrp.rebuilding import SPLICE, STRINGS
 from neuhh.problems.vrp.sites import start_drafting, stop_drafting
@@ -65,7 +66,8 @@ def _cool(slots: Slots, hot: float, strictness: float, ticks_each: float) -> Non
     started, ticks = run.ticks, ticks_each * trial.customers
     splices = _TIMED_SPLICE_SHARE if plan.network.timed else _SPLICE_SHARE
     trial.vehicles = trial.route_count + plan.vehicles - plan.route_count
-    trial.price, trial.priced_at = 0.0, run.ticks
+    set_prices(trial, 0.0, 0.0)  # forget the last region's
+    trial.priced_at = run.ticks
     start_drafting(slots.region)
     while run.ticks < started + ticks and not run.stopped:
         done = (run.ticks - started) / ticks

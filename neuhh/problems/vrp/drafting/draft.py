@@ -11,7 +11,7 @@ from numba import float32, int32, int64, uint64
 
 from neuhh.problems.vrp.drafting.chart import MOST_LEGS, span
 from neuhh.problems.vrp.drafting.tape import OUTSIDE, Tape, new_tape, relink, reserve, write_stop
-from neuhh.problems.vrp.plan import Plan, at, load_price, open_route, resize, settle
+from neuhh.problems.vrp.plan import Plan, at, commit, load_price, open_route, resize, settle
 from neuhh.search.arrays import Integers, Numbers
 from neuhh.search.compiling import kernel
 from neuhh.search.lanes import LANES, aligned_zeros, counting, gather, load, repeat, splice, store
@@ -102,7 +102,7 @@ def add_host(draft: Draft, route: int) -> Any:
     tape, sheet, number = draft.tape, draft.sheets[0], repeat(int32(draft.host_count))
     host = _enter(draft, route)
     slot, place = int64(host.slot), int64(tape.stretches[uint64(route)].start)
-    # A bound that is read anew keeps LLVM from unrolling a short loop, at a cost in branches.
+    # A bound that is read anew keeps LLVM from unrolling a short loop, which would add branches.
     while slot < draft.slot_count:
         store(sheet.x, slot, load(tape.x, place))
         store(sheet.y, slot, load(tape.y, place))
@@ -219,5 +219,5 @@ def keep(draft: Draft, limit: float) -> bool:
             _rewrite(draft, host)
         elif host.changed:
             relink(draft.tape, int64(host.route))
-            settle(plan, np.inf)
+            commit(plan)
     return True
