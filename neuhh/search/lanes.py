@@ -132,6 +132,16 @@ def larger(typing_context: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def if_less(typing_context: Any, first: Any, second: Any, then: Any, otherwise: Any) -> Any:
+    """`if_less(first, second, then, otherwise)`: lane by lane; `otherwise` where one is NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(_less(builder, first, *values[:2]), *values[2:])
+
+    return then(first, second, then, otherwise), generate
+
+
+@intrinsic
 def count_less(typing_context: Any, first: Any, second: Any) -> Any:
     """`count_less(first, second)`: the number of lanes in which `first` is the lesser."""
 

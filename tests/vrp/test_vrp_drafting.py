@@ -9,6 +9,7 @@ import pytest
 
 from neuhh.problems.vrp.drafting.rebuilding import redraft
 from neuhh.problems.vrp.drafting.tape import is_full
+from neuhh.problems.vrp.drafting.timing import time_host
 from neuhh.problems.vrp.overloading import adapt_prices
 from neuhh.problems.vrp.plan import penalised_cost
 from neuhh.problems.vrp.sites import start_drafting, stop_drafting
@@ -34,9 +35,9 @@ def finished(bench):
 
 @pytest.mark.parametrize("strictness", [HARD, PRICED, ELASTIC])
 @pytest.mark.parametrize("vehicle_cost", [0, 40])
-@pytest.mark.parametrize("kind", ["plain", "one_way", "decimals"])
+@pytest.mark.parametrize("kind", ["plain", "one_way", "decimals", "windows", "one_way_windows"])
 def test_steps_keep_to_their_allowance_and_the_accounts_are_exact(kind, vehicle_cost, strictness):
-    rounding = {} if kind == "one_way" else {"rounding": "nint"}
+    rounding = {} if "one_way" in kind else {"rounding": "nint"}
     problem = random_problem(kind, 60, vehicle_cost=vehicle_cost, **rounding)
     bench, site = drafting(problem)
     plan, route_counts = site.plan, set()
@@ -55,7 +56,51 @@ def test_steps_keep_to_their_allowance_and_the_accounts_are_exact(kind, vehicle_
     solution = finished(bench)
     assert counted == problem.cost(solution)
     assert len(route_counts) > 1
+    assert plan.late_count == 0
     assert (plan.excess > 0) == bool(problem.violations(solution))
+
+
+def test_a_drafts_times_stay_those_of_a_walk_along_its_routes():
+    bench, site = drafting(random_problem("windows", 60, capacity=60))
+    draft, compared = site.draft, 0
+    sheet, depot = draft.sheets[0], site.plan.network.customers
+    adapt_prices(site.plan, HARD)
+    for step in range(1000):
+        if is_full(draft.tape):
+            break
+        if not redraft(draft, step % 2 == 0, step % 60, 10.0, 50.0):
+            continue
+        # The last insertion leaves its host's times stale, since nothing reads them again.
+        stale = sheet["host"][sheet["queue"][0]]
+        served = np.flatnonzero(sheet["host"][: draft.slot_count] != stale)
+        served = served[sheet["node"][served] != depot]
+        kept = sheet["earliest"][served], sheet["latest"][served]
+        for host in draft.hosts[: draft.host_count]:
+            time_host(draft, host)
+        walked = sheet["earliest"][served], sheet["latest"][served]
+        np.testing.assert_allclose(kept, walked, rtol=1e-5)
+        compared += len(served)
+    assert compared > 1000
+    assert bench.problem.violations(finished(bench)) == []
+
+
+@pytest.mark.parametrize("opening", [0, 1.8e9], ids=["from zero", "a Unix time"])
+@pytest.mark.parametrize(("shortfall", "routes"), [(0, 8), (0.01, 16)])
+def test_windows_are_exact_beyond_single_precision(shortfall, routes, opening):
+    """Each pair of stops can share a route only if it arrives at the second just in time."""
+    angles = np.repeat(np.arange(8) * np.pi / 4, 2)
+    radii = np.tile([1e6, 2e6], 8)[:, None]
+    coords = np.vstack([(0, 0), radii * np.column_stack([np.cos(angles), np.sin(angles)])])
+    windows = opening + np.array([(0, 1e7), *[(0, 1e6 + 1), (0, 2e6 + 5 - shortfall)] * 8])
+    fields = {"coords": coords, "time_windows": windows, "service_times": 5, "depot": 0}
+    problem = random_problem("plain", 16, demands=[0] + [1] * 16, **fields)
+    bench, site = drafting(problem, [[node] for node in range(1, 17)])
+    assert site.drafting
+    for step in range(1000):
+        redraft(site.draft, step % 2 == 0, step % 16, 4.0, 0.0)
+    solution = finished(bench)
+    assert problem.violations(solution) == []
+    assert len(solution) == routes
 
 
 def test_a_full_fleet_is_never_exceeded():
@@ -96,11 +141,10 @@ def test_decimal_loads_fill_a_vehicle_exactly():
 @pytest.mark.parametrize(
     "problem",
     [
-        random_problem("windows", 60),
         random_problem("one_route", 200),
         random_problem("plain", 60, coords=np.vstack([(1e9, 0), np.indices((60, 1))[:, :, 0].T])),
     ],
-    ids=["windows", "a long route", "too fine for single precision"],
+    ids=["a long route", "too fine for single precision"],
 )
 def test_what_a_draft_cannot_hold_is_searched_on_the_plan(problem):
     assert not drafting(problem)[1].drafting
@@ -108,9 +152,10 @@ def test_what_a_draft_cannot_hold_is_searched_on_the_plan(problem):
 
 
 @pytest.mark.slow
-def test_a_processor_without_vector_extensions_finds_the_same_solution(tmp_path):
+@pytest.mark.parametrize("family", ["x", "solomon"])
+def test_a_processor_without_vector_extensions_finds_the_same_solution(tmp_path, family):
     program = (
-        "import neuhh; problem = neuhh.generate('x', 100, 1);"
+        f"import neuhh; problem = neuhh.generate('{family}', 100, 1);"
         "print(neuhh.solve(problem, neuhh.Static(), effort=1e5, seed=1).solution)"
     )
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NEUHH_CACHE": str(tmp_path)}

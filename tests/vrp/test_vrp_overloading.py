@@ -16,12 +16,12 @@ CAPACITY = 600
 ELASTIC = {"intensity": 0.4, "length": 0.3, "tolerance": 0.7, "memory": 0.1}
 
 
-def far_from_the_depot(customers=200, scale=1):
+def far_from_the_depot(customers=200, scale=1, **more):
     """Every route but one is worth filling, since each drives a long way."""
     rng = np.random.default_rng(0)
     coords = np.vstack([(-300, -300), rng.uniform(0, 1000, (customers, 2))])
     demands = np.append(0, rng.integers(1, 100, customers))
-    return VRP(coords=coords, demands=demands * scale, capacity=CAPACITY * scale)
+    return VRP(coords=coords, demands=demands * scale, capacity=CAPACITY * scale, **more)
 
 
 def loosened(problem):
@@ -45,8 +45,10 @@ def test_elastic_loads_stray_both_ways_and_are_full_on_average(scale):
     assert 1.02 * CAPACITY < np.mean(heaviest) < 1.2 * CAPACITY
 
 
-def test_a_move_is_priced_at_what_it_adds_to_the_elastic_penalty():
-    plan = loosened(far_from_the_depot()).space.state.plan
+@pytest.mark.parametrize("windows", [None, [(0, 1e6)] * 201], ids=["plain", "windows"])
+def test_a_move_is_priced_at_what_it_adds_to_the_elastic_penalty(windows):
+    plan = loosened(far_from_the_depot(time_windows=windows)).space.state.plan
+    assert (plan.pull > 0) == bool(windows)
     before, prices = elastic_penalty(plan), []
     for customer, tail in np.random.default_rng(0).permutation(200).reshape(-1, 2).tolist():
         source, target = plan.nodes["route"][[customer, tail]].tolist()

@@ -2,7 +2,7 @@
 
 from neuhh.problems.vrp.dials import burst_end, ruin_size, temperature
 from neuhh.problems.vrp.drafting.rebuilding import redraft
-from neuhh.problems.vrp.drafting.tape import is_full
+from neuhh.problems.vrp.drafting.tape import is_full, roll_up
 from neuhh.problems.vrp.local_moves import move_customer
 from neuhh.problems.vrp.overloading import adapt_prices, steps_between_prices
 from neuhh.problems.vrp.plan import charge
@@ -35,10 +35,11 @@ def anneal_batch(
             changed = rebuild(plan, operator, seed, size, allowance)
         if changed and site.drafting:
             rested = run.ticks - slots.best_stored_at > _ROLL_UP_PAUSE * plan.customers
-            if is_full(site.draft.tape) or (site.whole and rested and is_new_best(slots)):
+            if site.whole and rested and is_new_best(slots):
+                roll_up(site.draft.tape)
+                note_if_best(slots)
+            if is_full(site.draft.tape):
                 stop_drafting(site)
-                if site.whole:
-                    note_if_best(slots)
                 start_drafting(site)
         elif changed and site.whole:
             note_if_best(slots)

@@ -145,9 +145,11 @@ def recreate(plan: Plan, limit: float) -> None:
         waiting_load += at(plan, customer).load
     while plan.absent_count > 0:
         customer, toll = plan.absent[plan.absent_count - 1], _lowest_toll(plan)
-        waiting_load -= at(plan, customer).load
+        load = at(plan, customer).load
+        waiting_load -= load
         slack = limit - penalised_cost(plan) - toll * waiting_load
         alone = network.round_trip[customer] + _opening_cost(plan)
+        alone += plan.pull * load * (network.capacity - load / 2)
         tail = cheapest_leg(plan, customer, min(alone, slack), toll)
         if tail < 0:
             if alone > slack:

@@ -107,7 +107,7 @@ class VRP(Problem):
         return verification.violations(self.instance, routes)
 
     def prepare(self, pool: Pool, seconds: float) -> Network:
-        return new_network(self.instance, always_timed=pool.paper_protocol)
+        return new_network(self.instance, pool.paper_protocol)
 
     def workspace(self, run: Run, pool: Pool, slots: int, prepared: Network) -> Workspace:
         return new_workspace(run, pool, slots, prepared)

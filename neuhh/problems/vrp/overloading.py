@@ -4,11 +4,14 @@ Where routes are full, a limit blocks nearly every change of their layout. Elast
 augmented Lagrangian: load pays a toll that rises smoothly with the route's load, and each route's
 toll drifts until the route is just full on average. A route that gives up load is then paid about
 what its neighbour is charged, so customers and whole tails pass freely between full routes.
+
+Windows make it hard to empty a route, since no part of the way there gains anything. So while
+capacity is elastic, spare room earns its square, which pulls load from light routes to fuller ones.
 """
 
 import math
 
-from neuhh.problems.vrp.plan import Plan, at, toll_at
+from neuhh.problems.vrp.plan import Plan, at, elastic_price
 from neuhh.search.compiling import kernel
 from neuhh.search.run import between
 
@@ -18,6 +21,8 @@ _LOOSEST, _TIGHTEST = 0.25, 0.02
 # For each customer: how long a toll takes to follow the load.
 _TOLL_TICKS, _TIMED_TOLL_TICKS = 1000, 2500
 _LONGEST_TOLL_STEP = 0.2
+_PULL = 2.5  # what emptying a route earns at most, in mean round trips
+_FILL_POWER = 9.0
 _FIRST_PRICE = 6.0  # in lowest prices
 _PRICE_RATE, _TIMED_PRICE_RATE = 0.03, 0.015
 _PROHIBITIVE = 1000  # beyond what the highest temperature accepts
@@ -32,7 +37,7 @@ def steps_between_prices(plan: Plan) -> int:
 @kernel
 def set_prices(plan: Plan, price: float, stiffness: float) -> None:
     """Charge a flat price for excess load, or tolls of some stiffness. The other must be 0."""
-    plan.price, plan.stiffness = price, stiffness
+    plan.price, plan.stiffness, plan.pull = price, stiffness, 0.0
     plan.give = 1 / stiffness if stiffness > 0 else 0.0
 
 
@@ -44,9 +49,16 @@ def _adapt_tolls(plan: Plan, tightness: float) -> None:
     delay = (_TIMED_TOLL_TICKS if network.timed else _TOLL_TICKS) * plan.customers
     elapsed = (plan.run.ticks - plan.priced_at) / delay
     rate = min(elapsed, _LONGEST_TOLL_STEP) * plan.stiffness
+    room = 0.0
     for route in plan.routes[: plan.open_count]:
         excess = at(plan, route).load - network.capacity
+        room -= excess
         plan.tolls[route] = max(plan.tolls[route] + rate * excess, 0.0)
+    if network.timed:
+        # Where routes are far from full, it is the windows that call for them.
+        fill = min(1 - room / (plan.open_count * network.capacity), 1.0)
+        share = _PULL * fill**_FILL_POWER * (1 - tightness)
+        plan.pull = 2 * share * network.lowest_price / network.capacity
 
 
 @kernel
@@ -88,9 +100,8 @@ def adapt_prices(plan: Plan, dial: float) -> None:
 @kernel
 def elastic_penalty(plan: Plan) -> float:
     """Return what the tolls add to the cost, counted from routes that are just full."""
-    if plan.stiffness == 0:
-        return 0.0
     total = 0.0
     for route in plan.routes[: plan.open_count]:
-        total += toll_at(plan, route, at(plan, route).load) ** 2 - plan.tolls[route] ** 2
-    return total / (2 * plan.stiffness)
+        total += elastic_price(plan, route, at(plan, route).load)
+        total -= elastic_price(plan, route, plan.network.capacity)
+    return total

@@ -76,6 +76,7 @@ class Plan(Struct):
     price: float = 0.0  # of a unit of excess; 0 while capacity is elastic
     stiffness: float = 0.0  # how a toll rises with each unit of load; 0 unless capacity is elastic
     give: float = 0.0  # its inverse, or 0
+    pull: float = 0.0  # how a unit of load gets dearer with each unit of spare room
     strain: float = 0.0  # the elastic penalty added since the last commit
     priced_at: int = 0  # in ticks
     until_blink: int = 0
@@ -171,12 +172,18 @@ def toll_at(plan: Plan, route: int, load: float) -> float:
 
 
 @kernel(forceinline=True)
+def elastic_price(plan: Plan, route: int, load: float) -> float:
+    """Return the penalty on a route with this load, counted from where its toll starts."""
+    beyond = load - plan.network.capacity + plan.tolls[uint64(route)] * plan.give
+    return 0.5 * beyond * beyond * (plan.stiffness if beyond > 0 else -plan.pull)
+
+
+@kernel(forceinline=True)
 def load_price(plan: Plan, route: int, added: float) -> float:
     """Return the change in penalty from adding a load, perhaps negative, to a route."""
     load, capacity = at(plan, route).load, plan.network.capacity
     if plan.stiffness > 0:
-        before, after = toll_at(plan, route, load), toll_at(plan, route, load + added)
-        return (after * after - before * before) * (0.5 * plan.give)
+        return elastic_price(plan, route, load + added) - elastic_price(plan, route, load)
     return plan.price * (larger(load + added, capacity) - larger(load, capacity))
 
 
@@ -236,6 +243,17 @@ def _retime(plan: Plan, route: int, first: int, last: int) -> None:
     plan.late_count += int(late) - int(depot.late)
     depot.late = late
     plan.work += _RETIME_TICKS * steps
+
+
+@kernel
+def retime_route(plan: Plan, route: int) -> None:
+    """Renew all the times of a route that was just linked, if the instance has any."""
+    if plan.network.timed:
+        node = at(plan, route).next
+        while node != route:
+            record = at(plan, node)
+            record.leave, record.latest, node = np.nan, np.nan, record.next
+        _retime(plan, route, at(plan, route).next, at(plan, route).previous)
 
 
 @kernel(forceinline=True)
@@ -328,14 +346,12 @@ def fill(plan: Plan, route: int, row: int, count: int) -> None:
         join(plan, tail, head)
         plan.length += at(plan, tail).leg
         if index < count:
-            record = at(plan, head)
-            record.route, record.leave, record.latest = route, np.nan, np.nan
-            load += record.load
+            at(plan, head).route = route
+            load += at(plan, head).load
         tail = head
     resize(plan, route, count, load)
     plan.work += _LINK_TICKS + _REWRITE_TICKS * count
-    if plan.network.timed:
-        _retime(plan, route, at(plan, route).next, at(plan, route).previous)
+    retime_route(plan, route)
 
 
 @kernel(forceinline=True)

@@ -128,8 +128,8 @@ def _whole_loads(instance: Instance) -> tuple[Reals, float]:
     return np.minimum(units, capacity), capacity
 
 
-def new_network(instance: Instance, always_timed: bool = False) -> Network:
-    """Return the network; with `always_timed` the kernels keep times even without windows."""
+def new_network(instance: Instance, paper_protocol: bool = False) -> Network:
+    """Return the network; the paper's kernels keep times even without windows, and never draft."""
     order, customers = _map_order(instance), instance.size - 1
     distances = instance.distances.subset(order)
     norm, rounding = distances.rule
@@ -148,8 +148,8 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     horizon = ready.max() + service.sum() + instance.size * dearest
     # Half the verifier's slack, since the kernels add times in another order.
     due = np.minimum((instance.due + instance.deadlines)[order] / 2, horizon)
-    windows = np.stack([ready, due, service]) if instance.timed else None
-    near, reach = _neighbours(distances, matrix, windows)
+    windows = np.stack([ready, due, service])
+    near, reach = _neighbours(distances, matrix, windows if instance.timed else None)
     matrix = np.empty((0, 0)) if planar else matrix
     demand, capacity = _whole_loads(instance)
     demand = demand[order]
@@ -163,13 +163,14 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
     reversible = distances.symmetric and not instance.timed
     spacing = float(reach[:, :4].mean()) if reach.size else 0.0
     radial = float(np.mean(out + back)) * instance.fewest_routes / customers
-    timed, insertion_keys = instance.timed or always_timed, np.array(keys)
+    insertion_keys = np.array(keys)
     chart = new_chart(
         distances,
         nudge if planar else None,
-        matrix[: 0 if timed else None],
+        matrix[: 0 if paper_protocol else None],
         reach,
         instance.vehicle_cost,
+        windows,
         insertion_keys,
     )
     return Network(
@@ -187,7 +188,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         capacity=capacity,
         mean_demand=float(demand[:customers].mean()),
         equal_demands=bool(np.ptp(demand[:customers]) == 0),
-        timed=timed,
+        timed=instance.timed or paper_protocol,
         reversible=reversible,
         ready=ready,
         due=due,
@@ -210,7 +211,7 @@ def new_network(instance: Instance, always_timed: bool = False) -> Network:
         * (dearest + instance.vehicle_cost)
         * (1 if instance.whole_loads else 1e6 / capacity),
         offer_ticks=(8 if instance.timed else 5) + (0 if planar or len(matrix) else 10),
-        slot_ticks=3 if planar else 10,
+        slot_ticks=(3 if planar else 10) + 2 * instance.timed,
         chart=chart,
-        draftable=chart.usable and not timed and customers > _TINY,
+        draftable=chart.usable and customers > _TINY,
     )

@@ -8,8 +8,8 @@ from neuhh.problems.vrp.plan import Plan, at, edit, remove
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, random_bits, uniform
 
-_LONGEST_STRING, _TIMED_LONGEST_STRING = 0.75, 1.0  # over the mean number removed
-_KEEPING_SHARE, _TIMED_KEEPING_SHARE = 0.5, 0.1  # of the strings, those that keep a stretch
+_LONGEST_STRING = 0.75  # over the mean number removed
+_KEEPING_SHARE, _TIMED_KEEPING_SHARE = 0.5, 0.2  # of the strings, those that keep a stretch
 _FEW_KEPT, _MANY_KEPT = 3, 30
 _CLUSTER_SHARE = 0.8
 _ROUTES_TRIED = 16
@@ -18,7 +18,7 @@ _PASSING_DETOUR = 2.0  # in usual legs
 _SPLIT_SHARE, _TIMED_SPLIT_SHARE = 0.05, 0.35
 _SPLICE_PENALTY = 2.5  # in usual legs; reinsertion seldom wins more back
 _DRAW_BITS = 12
-_STRING_TICKS = 90
+_STRING_TICKS, _GLANCE_TICKS = 90, 5
 
 
 @kernel(forceinline=True)
@@ -35,10 +35,9 @@ def _host(plan: Plan, route: int) -> bool:
 @kernel(forceinline=True)
 def draw_string_count(plan: Plan, mean_removed: float) -> tuple[int, float]:
     """Return how many strings to remove, and how long they may be."""
-    timed = plan.network.timed
-    longest = mean_removed * (_TIMED_LONGEST_STRING if timed else _LONGEST_STRING)
-    longest = min(longest, plan.customers / max(plan.route_count, 1))
-    fewest = 1 if timed else 2  # without windows, a lone string mostly goes back as it was
+    longest = min(mean_removed * _LONGEST_STRING, plan.customers / max(plan.route_count, 1))
+    # Without windows, a lone string mostly goes back as it was.
+    fewest = 1 if plan.network.timed else 2
     spread = max(4 * mean_removed / (1 + longest) + 1 - 2 * fewest, 0.0)
     return int(fewest + uniform(plan.run) * spread), longest
 
@@ -130,6 +129,15 @@ def remove_cluster(plan: Plan, seed: int, mean_removed: float) -> None:
                 break
 
 
+@kernel(forceinline=True)
+def some_routes(plan: Plan, wanted: int) -> tuple[int, int]:
+    """Return the bounds of a random stretch of `plan.routes`, and charge for a glance at each."""
+    count = min(plan.open_count, wanted)
+    start = below(plan.run, plan.open_count - count + 1)
+    plan.work += _GLANCE_TICKS * count
+    return start, start + count
+
+
 @kernel
 def add_passing_hosts(plan: Plan, seed: int) -> None:
     """Host some routes with room to spare that pass near the seed, to or from the depot."""
@@ -137,12 +145,10 @@ def add_passing_hosts(plan: Plan, seed: int) -> None:
     demand = np.inf
     for customer in plan.absent[: plan.absent_count]:
         demand = min(demand, at(plan, customer).load)
-    count = min(plan.open_count, _ROUTES_TRIED)
-    start = below(plan.run, plan.open_count - count + 1)
-    for route in plan.routes[start : start + count]:
+    start, end = some_routes(plan, int64(_ROUTES_TRIED))
+    for route in plan.routes[start:end]:
         if at(plan, route).load + demand <= network.capacity:
             added = min(detour(plan, seed, route), detour(plan, seed, at(plan, route).previous))
             plan.work += 2 * network.offer_ticks
             if added < _PASSING_DETOUR * network.usual_leg:
                 _host(plan, route)
-    plan.work += 5 * count

@@ -1,1 +1,1 @@
-"""Ruin and recreate without windows, tried on a vectorised copy of a few routes."""
+"""Ruin and recreate, tried on a vectorised copy of a few routes."""

@@ -7,17 +7,21 @@ from numba import float32, int64, uint64
 
 from neuhh.problems.geometry.distances import Distances
 from neuhh.search import lanes
-from neuhh.search.arrays import Integers, Reals
+from neuhh.search.arrays import Integers, Numbers, Reals
 from neuhh.search.compiling import kernel
 from neuhh.search.structs import Struct
 
 MOST_LEGS = 256  # on a draft, so that a leg's number fits the last byte of its cost
 NOISE_PERIOD = 4096
+# Limits are wider by this share, since a float32 blurs loads and times. The plan has the last word.
+DOUBT = 2.0**-20
 
 _LONGEST = 2.0**21  # a few such distances add up within the 24 bits of a float32
 _LEAST_REACH = 256  # to a usual customer's last neighbour; with less, its first ones would blur
+_ROUNDING_DOUBT = 4  # what the rounded legs of a route may add to its times
 _BLINK_SHARE = 0.01
 _KEY_RANKS = 2**14
+_WINDOW = np.dtype([(name, np.float32) for name in ("ready", "due", "service")])
 
 
 class Chart(Struct, fixed=True):
@@ -30,6 +34,7 @@ class Chart(Struct, fixed=True):
     scale: float  # the chart's distance is floor(distance * scale + nudge)
     nudge: float
     vehicle_cost: float
+    windows: Numbers  # by node, counted from when the depot opens
     # An absent customer's sort key has its rank in the upper half, then a byte to break ties.
     ranks: Integers  # by insertion order, the random one first, and node
     ties: Integers
@@ -42,6 +47,7 @@ def new_chart(
     table: Reals,
     reach: Reals,
     vehicle_cost: float,
+    windows: Reals,
     keys: Reals,
 ) -> Chart:
     """Return the chart, which is not usable if it lacks the distances or the precision.
@@ -58,6 +64,9 @@ def new_chart(
         x, y = ((distances.points - distances.points[-1])[:, :2] * scale).T
     matrix = np.multiply(table, scale, out=np.empty(table.shape, np.float32))
     np.rint(matrix, out=matrix)
+    opens = windows[0, -1]
+    times = (windows - [[opens], [opens], [0]]) * scale
+    times[1] += times[1] * DOUBT + (0 if exact else _ROUNDING_DOUBT)
     ranks = np.zeros((1 + len(keys), distances.size), np.int32)
     for row, key in zip(ranks[1:], keys, strict=True):
         values, rank = np.unique(key, return_inverse=True)
@@ -74,6 +83,7 @@ def new_chart(
         scale=scale,
         nudge=nudge,
         vehicle_cost=round(min(vehicle_cost * scale, 2 * _LONGEST)),
+        windows=np.ascontiguousarray(times.T, np.float32).view(_WINDOW).ravel(),
         ranks=ranks,
         ties=(noise[0] * 256).astype(np.int32) << 8,
         blinks=np.where(noise[1] < _BLINK_SHARE, 1e30, 0).astype(np.float32),

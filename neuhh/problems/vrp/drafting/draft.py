@@ -11,7 +11,8 @@ from numba import float32, int32, int64, uint64
 
 from neuhh.problems.vrp.drafting.chart import MOST_LEGS, span
 from neuhh.problems.vrp.drafting.tape import OUTSIDE, Tape, new_tape, relink, reserve, write_stop
-from neuhh.problems.vrp.plan import Plan, at, commit, load_price, open_route, resize, settle
+from neuhh.problems.vrp.network import distance
+from neuhh.problems.vrp.plan import Plan, at, commit, larger, load_price, open_route, resize, settle
 from neuhh.search.arrays import Integers, Numbers
 from neuhh.search.compiling import kernel
 from neuhh.search.lanes import LANES, aligned_zeros, counting, gather, load, repeat, splice, store
@@ -26,6 +27,9 @@ _SHEET = np.dtype(
         *((name, np.uint32, _ROW) for name in ("node", "host", "next")),
         # What the customer that is being inserted would add on each leg.
         *((name, np.float32, _ROW) for name in ("there", "onward", "cost")),
+        # On leaving a slot: the time spent driving and serving, and the limits on the clock.
+        *((name, np.float32, _ROW) for name in ("busy", "earliest", "latest")),
+        ("path", np.uint32, _ROW),  # scratch: a host's slots, in order
         ("keys", np.int32, _ROW),  # of the absent; the last byte is the slot
         ("queue", np.uint32, _ROW),  # their slots, sorted
         ("overload", np.float32, LANES),  # by host: the load above the point where it starts to pay
@@ -38,7 +42,7 @@ _HOST = np.dtype(
         ("load", np.float64),
     ]
 )
-_KEEP_TICKS, _REWRITE_TICKS = 60, 3
+_KEEP_TICKS, _REWRITE_TICKS, _CHECK_TICKS = 60, 3, 5
 
 
 class Draft(Struct):
@@ -49,6 +53,7 @@ class Draft(Struct):
     hosted_at: Integers  # by route: the last step in which it was a host
     step: int = 0
     host_count: int = 0
+    ruined: int = 0  # the first hosts; the others only take customers in
     slot_count: int = 0
     absent_count: int = 0
     absent_load: float = 0.0
@@ -71,7 +76,7 @@ def new_draft(plan: Plan) -> Draft:
 @kernel(forceinline=True)
 def restart(draft: Draft) -> None:
     draft.step += 1
-    draft.host_count = draft.slot_count = draft.absent_count = 0
+    draft.host_count = draft.ruined = draft.slot_count = draft.absent_count = 0
     draft.absent_load = draft.added = 0.0
 
 
@@ -196,11 +201,28 @@ def _rewrite(draft: Draft, host: Any) -> None:
     draft.plan.work += _REWRITE_TICKS * (8 + host.size)
 
 
+@kernel(forceinline=True)
+def _is_late(draft: Draft, host: Any) -> bool:
+    network, sheet, slot = draft.plan.network, draft.sheets[0], host.slot
+    time = network.ready[sheet.node[slot]]
+    while True:
+        tail, slot = sheet.node[slot], sheet.next[slot]
+        head = sheet.node[slot]
+        time = larger(time + distance(network, int64(tail), int64(head)), network.ready[head])
+        draft.plan.work += _CHECK_TICKS
+        if time > network.due[head] or is_depot(draft, slot):
+            return bool(time > network.due[head])
+        time += network.service[head]
+
+
 @kernel
 def keep(draft: Draft, limit: float) -> bool:
-    """Adopt a complete draft if the plan's exact price of its loads is within `limit` too."""
+    """Adopt a complete draft if, counted exactly, it is on time and within `limit`."""
     plan, sheet, chart = draft.plan, draft.sheets[0], draft.plan.network.chart
     hosts, routes = draft.hosts[: draft.host_count], plan.route_count
+    for host in hosts:
+        if plan.network.timed and host.changed and _is_late(draft, host):
+            return False
     if hosts[-1].changed:
         draft.tape.stretches[open_route(plan)].room = 0
     for host in hosts:

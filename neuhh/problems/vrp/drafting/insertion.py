@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 from numba import float32, int32, int64, uint64
 
-from neuhh.problems.vrp.drafting.chart import MOST_LEGS, NOISE_PERIOD, spans
+from neuhh.problems.vrp.drafting.chart import DOUBT, MOST_LEGS, NOISE_PERIOD, spans
 from neuhh.problems.vrp.drafting.draft import Draft, host_price
+from neuhh.problems.vrp.drafting.timing import if_on_time, make_time_for
 from neuhh.search import lanes
 from neuhh.search.compiling import kernel
 from neuhh.search.lanes import LANES, counting, least, load, repeat, splice, store
 
 _SLOT_BITS = MOST_LEGS - 1
 _LAST_KEY = np.iinfo(np.int32).max
-# Loads too large for a float32 get the benefit of the doubt; the plan has the last word.
-_LOAD_DOUBT = 2.0**-20
 _NOISE_STRIDE = MOST_LEGS + 1
 _CUSTOMER_TICKS = 22
 
@@ -40,7 +39,7 @@ def _sort_absent(draft: Draft) -> None:
 def _note_overloads(draft: Draft) -> float:
     """Fill in each host's overload, and return what the ruin did to the penalty."""
     plan, penalty, number = draft.plan, 0.0, 0
-    limit = plan.network.capacity + np.floor(plan.network.capacity * _LOAD_DOUBT)
+    limit = plan.network.capacity + np.floor(plan.network.capacity * DOUBT)
     while number < draft.host_count:
         host = draft.hosts[uint64(number)]
         early = plan.tolls[host.route] * plan.give
@@ -54,12 +53,14 @@ def _cheapest_slot(draft: Draft, own: int, prices: Any, noise: int) -> int:
     """Price every leg for the customer in slot `own`, and return the slot of the cheapest."""
     sheet, chart = draft.sheets[0], draft.plan.network.chart
     x, y, best, start = sheet.x[own], sheet.y[own], repeat(int32(_LAST_KEY)), 0
-    slots = counting(0)
+    slots, window = counting(0), chart.windows[sheet.node[own]]
     while start < draft.slot_count:
         there = spans(chart, chart.inbound, x, y, sheet.x, sheet.y, start)
         onward = spans(chart, chart.matrix, x, y, sheet.next_x, sheet.next_y, start)
         cost = lanes.look_up(prices, load(sheet.host, start)) - load(sheet.leg, start)
         cost += there + onward
+        if draft.plan.network.timed:
+            cost = if_on_time(draft, window, start, there, onward, cost)
         store(sheet.there, start, there)
         store(sheet.onward, start, onward)
         store(sheet.cost, start, cost)
@@ -91,12 +92,16 @@ def reinsert(draft: Draft, allowance: float, noise: int) -> bool:
     overload, zero, never = load(sheet.overload, 0), repeat(float32(0)), repeat(float32(1e30))
     flat, slope = repeat(float32(plan.price * scale)), plan.stiffness * scale
     half_slope, waiting = repeat(float32(slope / 2)), draft.absent_load
+    half_pull = repeat(float32(plan.pull * scale / 2))
     for index in range(draft.absent_count - 1, -1, -1):
         own = sheet.queue[uint64(index)]
         demand = plan.network.demand[sheet.node[own]]
         loaded = overload + repeat(float32(demand))
         before, after = lanes.larger(overload, zero), lanes.larger(loaded, zero)
         prices = (after - before) * (flat + half_slope * (after + before))  # as `load_price`
+        if plan.pull > 0:
+            room, left = before - overload, after - loaded
+            prices += (room - left) * (room + left) * half_pull
         noise = (noise + _NOISE_STRIDE) % NOISE_PERIOD
         tail = _cheapest_slot(draft, own, prices, noise)
         slack, waiting = slack - sheet.cost[tail], waiting - demand
@@ -105,6 +110,8 @@ def reinsert(draft: Draft, allowance: float, noise: int) -> bool:
         if slack < slope * least(splice(before, draft.host_count - 1, never)) * waiting:
             return False
         number = int64(sheet.host[tail])
+        if plan.network.timed and index > 0:
+            make_time_for(draft, own, tail)
         _insert(draft, own, tail)
         overload = splice(overload, number, splice(loaded, number + 1, overload))
         draft.hosts[number].load += demand

@@ -6,6 +6,7 @@ from numba import int64, uint64
 
 from neuhh.problems.vrp.drafting.chart import span
 from neuhh.problems.vrp.drafting.draft import Draft, host_price, is_depot, link
+from neuhh.problems.vrp.drafting.timing import reaches, time_host
 from neuhh.problems.vrp.ruins import affordable_splice, splits_route
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, other_below
@@ -55,18 +56,23 @@ def _attach(draft: Draft, number: int, head: int) -> None:
 
 @kernel
 def splice_hosts(draft: Draft) -> bool:
-    """Cross two ruined hosts, or split one, if the loads allow. Return True if it did."""
-    plan, sheet, ruined = draft.plan, draft.sheets[0], draft.host_count - 1
+    """Cross two ruined hosts, or split one, if loads and times allow. Return True if it did."""
+    plan, sheet, ruined = draft.plan, draft.sheets[0], draft.ruined
     first = below(plan.run, ruined)
     if splits_route(plan) and plan.route_count < plan.vehicles:
-        second = ruined
+        second = draft.host_count - 1
     elif ruined > 1:
         second = other_below(plan.run, ruined, first)
     else:
         return False
     one, two = draft.hosts[first], draft.hosts[second]
     head, other_head = int64(sheet.next[one.gap]), int64(sheet.next[two.gap])
-    plain = _apart(draft, one.gap, other_head) + _apart(draft, two.gap, head)
+    across, back = _apart(draft, one.gap, other_head), _apart(draft, two.gap, head)
+    if plan.network.timed and not (
+        reaches(draft, one.gap, two.gap, across) and reaches(draft, two.gap, one.gap, back)
+    ):
+        return False
+    plain = across + back
     turned = _apart(draft, one.gap, two.gap) + _apart(draft, head, other_head)
     kept, other_kept = _load_before_gap(draft, one), _load_before_gap(draft, two)
     price = host_price(draft, one, one.load) + host_price(draft, two, two.load)
@@ -81,6 +87,9 @@ def splice_hosts(draft: Draft) -> bool:
             _attach(draft, first, int64(sheet.next[two.gap]))
             _attach(draft, second, head)
             one.load, two.load, two.changed = load, other_load, True
+            if plan.network.timed:
+                time_host(draft, one)
+                time_host(draft, two)
             plan.work += _CROSS_TICKS + 2 * (one.size + two.size)
             return True
     return False

@@ -7,7 +7,7 @@ import numpy as np
 from numba import int64, uint64
 
 from neuhh.problems.vrp.drafting.chart import MOST_LEGS, span
-from neuhh.problems.vrp.plan import Plan, at, commit, join
+from neuhh.problems.vrp.plan import Plan, at, breaches, commit, join, retime_route
 from neuhh.search.arrays import Integers, Numbers, Reals
 from neuhh.search.compiling import kernel
 from neuhh.search.structs import Struct
@@ -63,7 +63,7 @@ def can_unroll(tape: Tape) -> bool:
         longest = max(longest, at(plan, route).size)
     return (
         plan.network.draftable
-        and plan.route_count <= plan.vehicles
+        and breaches(plan) == 0
         and longest <= _LONGEST_ROUTE
         and plan.customers + _PER_ROUTE * plan.route_count < len(tape.node) - 2 * _RESERVE
     )
@@ -114,7 +114,7 @@ def unroll(tape: Tape) -> None:
 
 @kernel
 def relink(tape: Tape, route: int) -> float:
-    """Renew a route's links in the plan, and return its exact length."""
+    """Renew a route's links and times in the plan, and return its exact length."""
     plan, tail, length = tape.plan, route, 0.0
     first, size = tape.stretches[route].start + 1, at(plan, route).size
     for index in range(size + 1):
@@ -122,6 +122,7 @@ def relink(tape: Tape, route: int) -> float:
         join(plan, tail, head)
         at(plan, head).route = route
         tail, length = head, length + at(plan, tail).leg
+    retime_route(plan, route)
     return length
 
 
