@@ -102,11 +102,11 @@ _WITHOUT_WINDOWS = _strong(
     },
 )
 _WITH_WINDOWS = _strong(
-    cooling=Setting(0.8, 0.39, 0.04),
-    size=0.53,
+    cooling=Setting(0.79, 0.42, 0.04),
+    size=0.62,
     own={
-        "pace": Setting(1.5, 1.5, 1.2),
-        "splice.weight": 0.55,
+        "pace": Setting(1.4, 1.4, 1.2),
+        "splice.weight": 1.0,
         "local.weight": 0.4,
         "region.intensity": 0.56,
         "region.length": Setting(0.5, 0.5, 0.1),

@@ -211,7 +211,7 @@ def new_network(instance: Instance, paper_protocol: bool = False) -> Network:
         * (dearest + instance.vehicle_cost)
         * (1 if instance.whole_loads else 1e6 / capacity),
         offer_ticks=(8 if instance.timed else 5) + (0 if planar or len(matrix) else 10),
-        slot_ticks=(3 if planar else 10) + 2 * instance.timed,
+        slot_ticks=(3 if planar else 10) + 3 * instance.timed,
         chart=chart,
         draftable=chart.usable and customers > _TINY,
     )
