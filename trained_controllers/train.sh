@@ -28,8 +28,8 @@ for name in "$@"; do
         options=($(qaps) --generations 14 --run-time 0.45 --init small-qap.pkl)
         ;;
     tsp) options=($(tsps) --generations 11 --run-time 0.9 --population 32) ;;
-    cvrp) options=($(cvrps) --generations 12 --run-time 0.5) ;;
-    vrptw) options=($(vrptws) --generations 8 --run-time 0.8) ;;
+    cvrp) options=($(cvrps) --generations 20 --run-time 0.5) ;;
+    vrptw) options=($(vrptws) --generations 14 --run-time 0.8) ;;
     qap-constants) options=($(small_qaps) --generations 16 --run-time 0.16 --inputs one) ;;
     tsp-constants) options=($(tsps) --generations 4 --run-time 0.9 --population 24 --inputs one) ;;
     cvrp-constants) options=($(cvrps) --generations 5 --run-time 0.5 --population 24 --inputs one) ;;

@@ -9,6 +9,7 @@ from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, random_bits, uniform
 
 _LONGEST_STRING = 0.75  # over the mean number removed
+_SHORT_ROUTE = 3  # a string may take all of such a route, and about half of a long one
 _KEEPING_SHARE, _TIMED_KEEPING_SHARE = 0.5, 0.2  # of the strings, those that keep a stretch
 _FEW_KEPT, _MANY_KEPT = 3, 30
 _CLUSTER_SHARE = 0.8
@@ -35,7 +36,8 @@ def _host(plan: Plan, route: int) -> bool:
 @kernel(forceinline=True)
 def draw_string_count(plan: Plan, mean_removed: float) -> tuple[int, float]:
     """Return how many strings to remove, and how long they may be."""
-    longest = min(mean_removed * _LONGEST_STRING, plan.customers / max(plan.route_count, 1))
+    mean_route = plan.customers / max(plan.route_count, 1)
+    longest = min(mean_removed * _LONGEST_STRING, (mean_route + _SHORT_ROUTE) / 2)
     # Without windows, a lone string mostly goes back as it was.
     fewest = 1 if plan.network.timed else 2
     spread = max(4 * mean_removed / (1 + longest) + 1 - 2 * fewest, 0.0)
