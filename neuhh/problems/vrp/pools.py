@@ -48,7 +48,7 @@ _KNOBS = (
 
 
 def _strong(
-    cooling: Setting, size: float, own: Table, selectors: dict[str, dict[str, float]]
+    cooling: Setting, size: float | Setting, own: Table, selectors: dict[str, dict[str, float]]
 ) -> Pool:
     """Return the pool whose `static` anneals once, eliminating routes, and then anneals regions."""
     table: dict[str, float | Setting] = {
@@ -102,11 +102,11 @@ _WITHOUT_WINDOWS = _strong(
     },
 )
 _WITH_WINDOWS = _strong(
-    cooling=Setting(0.79, 0.42, 0.04),
-    size=0.62,
+    cooling=Setting(0.83, 0.43, 0.01),
+    size=Setting(0.75, 0.57, -0.05),
     own={
         "pace": Setting(1.4, 1.4, 1.2),
-        "splice.weight": 1.0,
+        "splice.weight": Setting(0.75, 0.75, 0.25),
         "local.weight": 0.4,
         "region.intensity": 0.56,
         "region.length": Setting(0.5, 0.5, 0.1),
