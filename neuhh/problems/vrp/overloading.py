@@ -6,7 +6,8 @@ toll drifts until the route is just full on average. A route that gives up load 
 what its neighbour is charged, so customers and whole tails pass freely between full routes.
 
 Windows make it hard to empty a route, since no part of the way there gains anything. So while
-capacity is elastic, spare room earns its square, which pulls load from light routes to fuller ones.
+capacity is elastic, a route is paid for the square of its spare room: that pulls load from light
+routes to fuller ones.
 """
 
 import math

@@ -11,10 +11,10 @@ from neuhh.problems.vrp.drafting.draft import (
     add_spare_host,
     can_host,
     cut,
-    keep,
     restart,
 )
 from neuhh.problems.vrp.drafting.insertion import all_went_back, reinsert
+from neuhh.problems.vrp.drafting.keeping import keep
 from neuhh.problems.vrp.drafting.splicing import splice_hosts
 from neuhh.problems.vrp.drafting.timing import time_host
 from neuhh.problems.vrp.plan import at, penalised_cost

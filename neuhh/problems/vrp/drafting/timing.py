@@ -54,9 +54,8 @@ def if_on_time(draft: Draft, window: Any, start: int, there: Any, onward: Any, c
     sheet = draft.sheets[0]
     begins = lanes.larger(load(sheet.earliest, start) + there, repeat(window.ready))
     deadline = load(sheet.latest, start) + load(sheet.leg, start) - repeat(window.service) - onward
-    return if_less(
-        lanes.smaller(deadline, repeat(window.due)), begins, repeat(float32(np.inf)), cost
-    )
+    deadline = lanes.smaller(deadline, repeat(window.due))
+    return if_less(deadline, begins, repeat(float32(np.inf)), cost)
 
 
 @kernel(forceinline=True)
@@ -78,11 +77,8 @@ def make_time_for(draft: Draft, own: int, tail: int) -> None:
     pivots = splice(neither, number, splice(repeat(pivot), number + 1, neither))
     while start < draft.slot_count:
         middle, old = lanes.look_up(pivots, load(sheet.host, start)), load(sheet.busy, start)
-        new, early, late = (
-            old + repeat(delay),
-            load(sheet.earliest, start),
-            load(sheet.latest, start),
-        )
+        early, late = load(sheet.earliest, start), load(sheet.latest, start)
+        new = old + repeat(delay)
         delayed = lanes.larger(early, new + repeat(earliest - busy))
         hurried = lanes.smaller(late, old + repeat(tail_latest - pivot))
         store(sheet.busy, start, if_less(middle, old, new, old))
