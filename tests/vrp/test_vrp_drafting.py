@@ -11,7 +11,7 @@ from neuhh.problems.vrp.drafting.rebuilding import redraft
 from neuhh.problems.vrp.drafting.tape import is_full
 from neuhh.problems.vrp.drafting.timing import time_host
 from neuhh.problems.vrp.overloading import adapt_prices
-from neuhh.problems.vrp.plan import penalised_cost
+from neuhh.problems.vrp.pricing import penalised_cost
 from neuhh.problems.vrp.sites import start_drafting, stop_drafting
 from neuhh.problems.vrp.slots import put
 from tests.harness import Bench

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from neuhh.policies.static import Static
+from neuhh.problems.vrp.editing import insert, remove
 from neuhh.problems.vrp.model import VRP
 from neuhh.problems.vrp.overloading import elastic_penalty
-from neuhh.problems.vrp.plan import insert, remove, shift_price, undo
+from neuhh.problems.vrp.plan import undo
+from neuhh.problems.vrp.pricing import shift_price
 from neuhh.search.budget import Budget
 from neuhh.search.engine import run_search
 from tests.harness import Bench

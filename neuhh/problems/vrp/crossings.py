@@ -3,8 +3,10 @@
 import numpy as np
 from numba import boolean, int64
 
+from neuhh.problems.vrp.editing import fill, gather, vacate
 from neuhh.problems.vrp.network import distance
-from neuhh.problems.vrp.plan import Plan, at, fill, gather, shift_price, vacate
+from neuhh.problems.vrp.plan import Plan, at
+from neuhh.problems.vrp.pricing import shift_price
 from neuhh.search.compiling import kernel
 
 

@@ -7,9 +7,11 @@ kept if those left out are fewer, or have been left out less often (Christiaens 
 from numba import int64
 
 from neuhh.problems.vrp.dials import burst_end, ruin_size
+from neuhh.problems.vrp.editing import remove
 from neuhh.problems.vrp.insertion import cheapest_leg, order_absent, place
 from neuhh.problems.vrp.overloading import set_prices
-from neuhh.problems.vrp.plan import Plan, at, charge, commit, penalised_cost, remove, undo
+from neuhh.problems.vrp.plan import Plan, at, charge, commit, undo
+from neuhh.problems.vrp.pricing import penalised_cost
 from neuhh.problems.vrp.ruins import add_passing_hosts, remove_strings
 from neuhh.problems.vrp.slots import Slots
 from neuhh.problems.vrp.storing import load, store

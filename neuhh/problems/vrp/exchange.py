@@ -3,8 +3,9 @@
 import numpy as np
 from numba import int64
 
+from neuhh.problems.vrp.editing import fill, open_route, remove
 from neuhh.problems.vrp.insertion import recreate
-from neuhh.problems.vrp.plan import Plan, at, charge, commit, fill, open_route, remove
+from neuhh.problems.vrp.plan import Plan, at, charge, commit
 from neuhh.problems.vrp.rebuilding import STRINGS, rebuild
 from neuhh.problems.vrp.slots import Slots
 from neuhh.search.arrays import Integers

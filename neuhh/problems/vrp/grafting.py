@@ -9,7 +9,8 @@ import math
 from numba import boolean, int64
 
 from neuhh.problems.vrp.drafting.tape import OUTSIDE
-from neuhh.problems.vrp.plan import Plan, at, commit, edit, fill, gather, open_route, remove, vacate
+from neuhh.problems.vrp.editing import fill, gather, open_route, remove, vacate
+from neuhh.problems.vrp.plan import Plan, at, commit, edit
 from neuhh.problems.vrp.slots import Slots
 from neuhh.search.arrays import Numbers
 from neuhh.search.compiling import kernel

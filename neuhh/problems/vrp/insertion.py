@@ -3,18 +3,10 @@
 import numpy as np
 from numba import int64, uint64
 
+from neuhh.problems.vrp.editing import insert, open_route
 from neuhh.problems.vrp.network import distance, distance_into
-from neuhh.problems.vrp.plan import (
-    Plan,
-    at,
-    insert,
-    larger,
-    load_price,
-    open_route,
-    penalised_cost,
-    smaller,
-    toll_at,
-)
+from neuhh.problems.vrp.plan import Plan, at, larger, smaller
+from neuhh.problems.vrp.pricing import load_price, penalised_cost, toll_at
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, shuffle
 

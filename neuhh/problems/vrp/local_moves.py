@@ -4,17 +4,11 @@ import numpy as np
 from numba import boolean, int64
 
 from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_price
+from neuhh.problems.vrp.editing import insert, remove
 from neuhh.problems.vrp.insertion import detour
 from neuhh.problems.vrp.network import distance
-from neuhh.problems.vrp.plan import (
-    Plan,
-    at,
-    insert,
-    penalised_cost,
-    remove,
-    settle,
-    shift_price,
-)
+from neuhh.problems.vrp.plan import Plan, at
+from neuhh.problems.vrp.pricing import penalised_cost, settle, shift_price
 from neuhh.search.compiling import kernel
 
 _SWAP_REACH = 3  # SWAP* tries this many legs on either side of the place that it frees

@@ -12,7 +12,8 @@ routes to fuller ones.
 
 import math
 
-from neuhh.problems.vrp.plan import Plan, at, elastic_price
+from neuhh.problems.vrp.plan import Plan, at
+from neuhh.problems.vrp.pricing import elastic_price
 from neuhh.search.compiling import kernel
 from neuhh.search.run import between
 

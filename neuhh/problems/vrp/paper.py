@@ -8,23 +8,11 @@ import numpy as np
 from numba import boolean, int64
 
 from neuhh.problems.vrp.crossings import cross, crossing_delta
+from neuhh.problems.vrp.editing import clear, fill, gather, insert, open_route, remove, vacate
 from neuhh.problems.vrp.insertion import detour
 from neuhh.problems.vrp.network import distance, distance_into
-from neuhh.problems.vrp.plan import (
-    Plan,
-    at,
-    charge,
-    clear,
-    commit,
-    fill,
-    gather,
-    insert,
-    open_route,
-    penalised_cost,
-    remove,
-    settle,
-    vacate,
-)
+from neuhh.problems.vrp.plan import Plan, at, charge, commit
+from neuhh.problems.vrp.pricing import penalised_cost, settle
 from neuhh.problems.vrp.slots import Slots, put, take
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, other_below, shuffle, uniform

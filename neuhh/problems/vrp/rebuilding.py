@@ -4,8 +4,10 @@ import numpy as np
 from numba import boolean
 
 from neuhh.problems.vrp.crossings import cross, crossing_delta, crossing_price
+from neuhh.problems.vrp.editing import open_route
 from neuhh.problems.vrp.insertion import recreate
-from neuhh.problems.vrp.plan import Plan, at, open_route, penalised_cost, settle
+from neuhh.problems.vrp.plan import Plan, at
+from neuhh.problems.vrp.pricing import penalised_cost, settle
 from neuhh.problems.vrp.ruins import (
     add_passing_hosts,
     affordable_splice,

@@ -8,9 +8,11 @@ from numba import int64
 
 from neuhh.problems.vrp.annealing import anneal_batch
 from neuhh.problems.vrp.dials import temperature
+from neuhh.problems.vrp.editing import clear
 from neuhh.problems.vrp.grafting import add_to_region, graft
 from neuhh.problems.vrp.overloading import set_prices
-from neuhh.problems.vrp.plan import at, clear, commit, plain_cost
+from neuhh.problems.vrp.plan import at, commit
+from neuhh.problems.vrp.pricing import plain_cost
 from neuhh.problems.vrp.rebuilding import SPLICE, STRINGS
 from neuhh.problems.vrp.sites import start_drafting, stop_drafting
 from neuhh.problems.vrp.slots import Slots

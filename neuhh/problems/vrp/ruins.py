@@ -3,8 +3,9 @@
 import numpy as np
 from numba import int64, uint64
 
+from neuhh.problems.vrp.editing import remove
 from neuhh.problems.vrp.insertion import detour
-from neuhh.problems.vrp.plan import Plan, at, edit, remove
+from neuhh.problems.vrp.plan import Plan, at, edit
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below, random_bits, uniform
 

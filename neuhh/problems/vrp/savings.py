@@ -4,7 +4,8 @@ import numpy as np
 from numba import boolean, int64
 
 from neuhh.problems.vrp.crossings import cross, crossing_delta
-from neuhh.problems.vrp.plan import Plan, at, clear, commit, insert, open_route
+from neuhh.problems.vrp.editing import clear, insert, open_route
+from neuhh.problems.vrp.plan import Plan, at, commit
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import uniform
 

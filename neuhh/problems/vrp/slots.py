@@ -3,7 +3,8 @@
 import numpy as np
 
 from neuhh.problems.vrp.overloading import elastic_penalty
-from neuhh.problems.vrp.plan import Plan, at, breaches, charge, penalised_cost, plain_cost
+from neuhh.problems.vrp.plan import Plan, at, charge
+from neuhh.problems.vrp.pricing import breaches, penalised_cost, plain_cost
 from neuhh.problems.vrp.sites import Site
 from neuhh.problems.vrp.storing import load, store
 from neuhh.search.arrays import Integers, Numbers, Reals

@@ -2,7 +2,8 @@
 
 from numba import int64
 
-from neuhh.problems.vrp.plan import Plan, at, clear, commit, fill, open_route
+from neuhh.problems.vrp.editing import clear, fill, open_route
+from neuhh.problems.vrp.plan import Plan, at, commit
 from neuhh.search.arrays import Integers
 from neuhh.search.compiling import kernel
 

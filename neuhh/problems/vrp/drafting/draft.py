@@ -11,7 +11,8 @@ from numba import float32, int32, int64, uint64
 
 from neuhh.problems.vrp.drafting.chart import MOST_LEGS, span
 from neuhh.problems.vrp.drafting.tape import OUTSIDE, Tape, new_tape
-from neuhh.problems.vrp.plan import Plan, at, load_price
+from neuhh.problems.vrp.plan import Plan, at
+from neuhh.problems.vrp.pricing import load_price
 from neuhh.search.arrays import Integers, Numbers
 from neuhh.search.compiling import kernel
 from neuhh.search.lanes import LANES, aligned_zeros, counting, gather, load, repeat, splice, store

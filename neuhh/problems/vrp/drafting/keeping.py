@@ -6,8 +6,10 @@ from numba import int64
 
 from neuhh.problems.vrp.drafting.draft import Draft, is_depot
 from neuhh.problems.vrp.drafting.tape import relink, reserve, write_stop
+from neuhh.problems.vrp.editing import open_route, resize
 from neuhh.problems.vrp.network import distance
-from neuhh.problems.vrp.plan import at, commit, larger, open_route, resize, settle
+from neuhh.problems.vrp.plan import at, commit, larger
+from neuhh.problems.vrp.pricing import settle
 from neuhh.search.compiling import kernel
 
 _KEEP_TICKS, _REWRITE_TICKS, _CHECK_TICKS = 60, 3, 5

@@ -17,7 +17,8 @@ from neuhh.problems.vrp.drafting.insertion import all_went_back, reinsert
 from neuhh.problems.vrp.drafting.keeping import keep
 from neuhh.problems.vrp.drafting.splicing import splice_hosts
 from neuhh.problems.vrp.drafting.timing import time_host
-from neuhh.problems.vrp.plan import at, penalised_cost
+from neuhh.problems.vrp.plan import at
+from neuhh.problems.vrp.pricing import penalised_cost
 from neuhh.problems.vrp.ruins import draw_string, draw_string_count, some_routes
 from neuhh.search.compiling import kernel
 from neuhh.search.randomness import below

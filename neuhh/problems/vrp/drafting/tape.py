@@ -7,7 +7,9 @@ import numpy as np
 from numba import int64, uint64
 
 from neuhh.problems.vrp.drafting.chart import MOST_LEGS, span
-from neuhh.problems.vrp.plan import Plan, at, breaches, commit, join, retime_route
+from neuhh.problems.vrp.editing import join, retime_route
+from neuhh.problems.vrp.plan import Plan, at, commit
+from neuhh.problems.vrp.pricing import breaches
 from neuhh.search.arrays import Integers, Numbers, Reals
 from neuhh.search.compiling import kernel
 from neuhh.search.structs import Struct
