@@ -96,9 +96,9 @@ _WITHOUT_WINDOWS = _strong(
         "region.tolerance": 0.71,
     },
     selectors={
-        "dmab": {"scale": 3.3, "threshold": 30.0, "forgetting": 0.49},
-        "frrmab": {"scale": 7.5, "window": 28, "forgetting": 0.0099},
-        "dqn": {"epsilon": 0.82, "discount": 0.12, "learning_rate": 0.011, "forgetting": 0.08},
+        "dmab": {"scale": 3.4, "threshold": 21.0, "forgetting": 1.0},
+        "frrmab": {"scale": 23.0, "window": 46, "forgetting": 0.0045},
+        "dqn": {"epsilon": 0.64, "discount": 0.59, "learning_rate": 0.01, "forgetting": 0.97},
     },
 )
 _WITH_WINDOWS = _strong(
@@ -113,9 +113,9 @@ _WITH_WINDOWS = _strong(
         "region.tolerance": 0.71,
     },
     selectors={
-        "dmab": {"scale": 50.0, "threshold": 200.0, "forgetting": 0.15},
-        "frrmab": {"scale": 6.7, "window": 580, "forgetting": 0.14},
-        "dqn": {"epsilon": 0.79, "discount": 0.26, "learning_rate": 0.013, "forgetting": 0.054},
+        "dmab": {"scale": 60.0, "threshold": 38.0, "forgetting": 0.7},
+        "frrmab": {"scale": 7.1, "window": 360, "forgetting": 0.36},
+        "dqn": {"epsilon": 0.58, "discount": 0.74, "learning_rate": 0.011, "forgetting": 0.076},
     },
 )
 
