@@ -17,8 +17,8 @@ from neuhh.search.problem import Problem
 from neuhh.study.intervals import mean_of_groups
 from neuhh.text import counted
 
-# solver(problem, seconds, seed) returns a solution in neuhh's numbering. It counts its own
-# preprocessing against the time. neuhh recounts the cost of every solver's solution.
+# solver(problem, seconds, seed) returns a solution in neuhh's numbering. The whole call is timed,
+# preprocessing included. neuhh recounts the cost of every solver's solution.
 Solver = Callable[[Problem, float, int], Any]
 Run = dict[str, Any]
 

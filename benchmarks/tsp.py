@@ -1,7 +1,5 @@
 """TSP beside LKH (through elkai) and fast-tsp. Run `python -m benchmarks.tsp`."""
 
-import time
-
 import fast_tsp
 from elkai import _elkai
 
@@ -41,10 +39,8 @@ def lkh(problem: TSP, seconds: float, seed: int) -> list[int]:
 
 
 def fast(problem: TSP, seconds: float, seed: int) -> list[int]:
-    """fast-tsp, which takes no seed, and only a full matrix of 16-bit distances."""
-    started = time.perf_counter()
-    matrix = _whole_matrix(problem, 2**16 - 1)
-    return fast_tsp.find_tour(matrix, seconds - (time.perf_counter() - started))
+    """fast-tsp, which takes no seed, and only a full 16-bit matrix, built outside its limit."""
+    return fast_tsp.find_tour(_whole_matrix(problem, 2**16 - 1), seconds)
 
 
 if __name__ == "__main__":
