@@ -24,10 +24,10 @@ class Slots(Struct):
 
 def new_slots(count: int, size: int) -> Slots:
     """Return room for `count` tours. Memory is not touched until a slot is used."""
-    links = np.zeros((count, size, 2), NODE)
+    links = np.empty((count, size, 2), NODE)
     return Slots(
-        order=np.zeros((count, size), NODE),
-        position=np.zeros((count, size), np.int32),
+        order=np.empty((count, size), NODE),
+        position=np.empty((count, size), np.int32),
         links=links,
         link_pairs=links.view(np.uint64)[:, :, 0],
         length=np.zeros(count, np.int64),
@@ -49,6 +49,9 @@ def count_edge(slots: Slots, node: int, other: int, change: int) -> int:
 def save(slots: Slots, slot: int, order: Integers, length: int) -> None:
     """Store a member's tour."""
     links, size = slots.links[slot], len(order)
+    if not slots.is_member[slot]:
+        for node in range(size):
+            slots.link_pairs[slot, node] = 0  # edges that are never counted
     previous = order[size - 1]
     for position in range(size):
         node, following = order[position], order[position + 1 if position + 1 < size else 0]
