@@ -23,10 +23,11 @@ WINDOW_SET = ("C1_10_1", "C1_10_8", "R1_10_1", "RC1_10_5", "RC2_10_1", "R2_10_1"
 
 
 def solve_with_pyvrp(problem, seconds, seed):
-    """PyVRP reads a file, outside its time."""
+    """PyVRP reads a VRPLIB file outside its time: the published one, if there is one."""
     with tempfile.TemporaryDirectory() as folder:
-        if problem.name in catalogue():
-            path = fetch(catalogue()[problem.name])
+        entry = catalogue().get(problem.name)
+        if entry and entry.file.endswith(".vrp"):
+            path = fetch(entry)
         else:
             path = Path(folder, "instance.vrp")
             path.write_text(format_instance(problem)[1])
