@@ -4,6 +4,7 @@ Each row is measured in a process of its own, forked after the kernels were load
 """
 
 import argparse
+import gc
 import multiprocessing
 import resource
 import tempfile
@@ -46,6 +47,7 @@ def _row(name: str, size: int) -> list[str]:
 def _forked_row(name: str, size: int) -> list[str]:
     for pool in "strong", "paper":
         neuhh.solve(SHAPES[name].make(SHAPES[name].sizes[0]), pool=pool, effort=1)
+    gc.freeze()  # or a collection in the child would copy every page that it shares
     with multiprocessing.get_context("fork").Pool(1) as child:
         return child.apply(_row, (name, size))
 
