@@ -1,4 +1,4 @@
-"""Reruns the tables of docs/results*.md: `python -m benchmarks peers`, `shapes` or `learning`.
+"""Reruns the tables of docs/results*.md: `python -m benchmarks peers`, or another suite.
 
 Any other option, such as `--log runs.jsonl` or `--seeds 10`, is passed to each benchmark.
 """
@@ -35,6 +35,14 @@ SUITES = {
         f"vrp --no-peers --seeds 6 {_WITH_STATIC}",
         f"vrp --windows --seeds 1 {_WITH_STATIC}",
         f"vrp --windows --no-peers {_WITH_STATIC}",
+    ],
+    "others": [
+        "qap chr25a bur26a esc128 tai256c lipa90a ste36a tai64c --seeds 1",
+        "tsp fl1400 fl1577 rl1889 u1817 d2103 fl3795 --time 2 --seeds 1",
+        "vrp X-n125-k30 X-n153-k22 X-n247-k50 X-n336-k84 X-n469-k138 X-n573-k30 X-n670-k130 "
+        "X-n936-k151 --time 5 --seeds 1",
+        "vrp R104 R112 RC101 RC106 R208 R211 RC208 C2_10_4 R1_10_4 RC1_10_1 --windows "
+        "--time 5 --seeds 1",
     ],
     "shapes": [
         "qap qap-sparse:300 qap-asymmetric:300 qap-real:300 qap-grid:300 --seeds 1",
